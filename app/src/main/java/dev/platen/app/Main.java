@@ -1,0 +1,27 @@
+package dev.platen.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.platen.app.cli.Platen;
+import io.quarkus.runtime.annotations.QuarkusMain;
+import java.io.OutputStreamWriter;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.util.logging.Level;
+
+/** The one executable. Quarkus starts only for the commands that serve. */
+@QuarkusMain
+public final class Main {
+
+    private Main() {}
+
+    public static void main(String... arguments) {
+        // Until Quarkus sets up logging, it queues every message of every level.
+        java.util.logging.Logger.getLogger("").setLevel(Level.SEVERE);
+        System.exit(Platen.run(System.getenv(), writer(System.out), writer(System.err), arguments));
+    }
+
+    private static PrintWriter writer(PrintStream stream) {
+        return new PrintWriter(new OutputStreamWriter(stream, UTF_8), true);
+    }
+}

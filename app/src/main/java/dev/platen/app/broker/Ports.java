@@ -1,0 +1,36 @@
+package dev.platen.app.broker;
+
+import dev.platen.core.record.Fault;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** TCP ports of this machine. */
+public final class Ports {
+
+    private Ports() {}
+
+    /** Different loopback ports that were free a moment ago. */
+    public static List<Integer> free(int count) throws IOException {
+        if (count == 0) {
+            return List.of();
+        }
+        try (var held = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return Stream.concat(Stream.of(held.getLocalPort()), free(count - 1).stream())
+                    .toList();
+        }
+    }
+
+    /** Returns {@code port}, or a free one for 0, once it has proved possible to listen there. */
+    public static int check(String host, int port) {
+        try (var trial = new ServerSocket()) {
+            trial.bind(new InetSocketAddress(host, port));
+            return trial.getLocalPort();
+        } catch (IOException e) {
+            throw Fault.passing("cannot listen on %s:%d: %s", host, port, e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.platen.app.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.app.server.Server;
+import dev.platen.audit.replay.Status;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Secret;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Map;
+
+/** Talks to a server's {@code /api/v1}. */
+record ApiClient(URI server, Secret token) {
+
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    static ApiClient from(Map<String, String> variables) {
+        String server = variables.getOrDefault("PLATEN_SERVER", "http://127.0.0.1:" + Server.DEFAULT_PORT);
+        if (!server.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
+            throw Fault.user("PLATEN_SERVER must be a URL such as http://127.0.0.1:8080");
+        }
+        String token = variables.getOrDefault("PLATEN_TOKEN", "").strip();
+        if (!token.matches("[ -~]+")) {
+            throw Fault.user("set PLATEN_TOKEN to the server's api-token");
+        }
+        return new ApiClient(URI.create(server.endsWith("/") ? server : server + "/"), new Secret(token));
+    }
+
+    Status status() {
+        byte[] body = send(request("api/v1/status").header("Authorization", "Bearer " + token.reveal()));
+        return Json.tryRead(body, Status.class)
+                .orElseThrow(() -> Fault.user("%s does not answer as a Platen server does", server));
+    }
+
+    HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(server.resolve(path)).timeout(TIMEOUT);
+    }
+
+    /** Returns the body of a successful answer. */
+    @CanIgnoreReturnValue
+    byte[] send(HttpRequest.Builder request) {
+        try {
+            HttpResponse<byte[]> response = HttpClient.newBuilder()
+                    .version(HttpClient.Version.HTTP_1_1)
+                    .build()
+                    .send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+            if (response.statusCode() / 100 != 2) {
+                throw Fault.user(
+                        "%s answered %d: %s",
+                        server, response.statusCode(), new String(response.body(), UTF_8).strip());
+            }
+            return response.body();
+        } catch (IOException e) {
+            throw Fault.passing("cannot reach %s (PLATEN_SERVER): %s", server, e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Fault.passing("interrupted");
+        }
+    }
+}

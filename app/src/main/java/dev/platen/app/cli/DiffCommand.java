@@ -1,0 +1,85 @@
+package dev.platen.app.cli;
+
+import dev.platen.core.manifest.Diff;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Folder;
+import dev.platen.renderer.config.App;
+import dev.platen.renderer.config.Config;
+import dev.platen.renderer.plan.Recipe;
+import dev.platen.renderer.plan.Snapshot;
+import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.worker.Rendering;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.eclipse.jgit.revwalk.RevCommit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "diff", description = "Shows what changes in the output between two commits.")
+final class DiffCommand extends LocalCommand {
+
+    private static final Folder NOTHING = new Folder(new TreeMap<>());
+
+    @Option(names = "--name-only", description = "Print only the ENVIRONMENT/APP of each app that changes.")
+    boolean nameOnly;
+
+    @Parameters(index = "0", paramLabel = "BASE", description = "The earlier commit.")
+    String base;
+
+    @Parameters(
+            index = "1",
+            paramLabel = "HEAD",
+            defaultValue = "HEAD",
+            description = "The later commit (default: HEAD).")
+    String head;
+
+    @Override
+    void run(Clone clone, Toolbox toolbox) throws IOException {
+        RevCommit from = clone.resolve(base).orElseThrow(() -> wrongUse("no commit '%s'", base));
+        Snapshot after = clone.at(clone.resolve(head).orElseThrow(() -> wrongUse("no commit '%s'", head)));
+        Optional<Snapshot> before = inBase(Config.FILE, () -> clone.at(from));
+
+        SortedMap<AppId, App> apps = new TreeMap<>();
+        before.ifPresent(snapshot -> snapshot.config().apps().forEach(app -> apps.put(app.id(), app)));
+        after.config().apps().forEach(app -> apps.put(app.id(), app));
+        forEach(List.copyOf(apps.values()), app -> diff(app.id(), before, after, toolbox))
+                .values()
+                .forEach(out()::print);
+    }
+
+    private String diff(AppId id, Optional<Snapshot> before, Snapshot after, Toolbox toolbox) {
+        Optional<Recipe> now = after.config().app(id).map(after::recipe);
+        Optional<Recipe> then = before.flatMap(snapshot ->
+                snapshot.config().app(id).flatMap(app -> inBase(id, () -> snapshot.recipe(app))));
+        if (then.map(Recipe::revision).equals(now.map(Recipe::revision))) {
+            return "";
+        }
+        Optional<Folder> newFiles =
+                now.map(recipe -> Rendering.of(recipe, toolbox).folder());
+        Optional<Folder> oldFiles = then.flatMap(
+                recipe -> inBase(id, () -> Rendering.of(recipe, toolbox).folder()));
+        if (nameOnly) {
+            return oldFiles.equals(newFiles) ? "" : id + "\n";
+        }
+        return Diff.unified(id.toString(), oldFiles.orElse(NOTHING), newFiles.orElse(NOTHING));
+    }
+
+    /** The commit that mends something must not fail for it. */
+    private <T> Optional<T> inBase(Object what, Supplier<T> step) {
+        try {
+            return Optional.of(step.get());
+        } catch (Fault fault) {
+            if (fault.failure().mayPass()) {
+                throw fault;
+            }
+            err().printf("warning: %s fails at %s, and counts as absent there: %s%n", what, base, fault.getMessage());
+            return Optional.empty();
+        }
+    }
+}

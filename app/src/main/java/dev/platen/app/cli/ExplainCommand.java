@@ -1,0 +1,85 @@
+package dev.platen.app.cli;
+
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Ids;
+import dev.platen.renderer.config.App;
+import dev.platen.renderer.plan.Reasons;
+import dev.platen.renderer.plan.Recipe;
+import dev.platen.renderer.plan.Snapshot;
+import dev.platen.renderer.tool.Toolbox;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.jgit.revwalk.RevCommit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "explain",
+        description = "Shows an app's inputs and revision in the work tree, and which input changed.")
+final class ExplainCommand extends LocalCommand {
+
+    @Option(names = "--env", paramLabel = "E", required = true, description = "The environment.")
+    String environment;
+
+    @Option(names = "--app", paramLabel = "A", required = true, description = "The app.")
+    String name;
+
+    @Option(names = "--base", paramLabel = "COMMIT", description = "Also list what changed since this commit.")
+    Optional<String> base;
+
+    @Override
+    void run(Clone clone, Toolbox toolbox) throws IOException {
+        Optional<RevCommit> since = base.isEmpty()
+                ? Optional.empty()
+                : Optional.of(clone.resolve(base.get()).orElseThrow(() -> wrongUse("no commit '%s'", base.get())));
+        Snapshot snapshot = clone.workTree();
+        for (Recipe recipe : forEach(
+                        select(snapshot.config(), Optional.of(environment), Optional.of(name)), snapshot::recipe)
+                .values()) {
+            describe(recipe);
+            since.ifPresent(commit -> compare(
+                    Fault.at(
+                            "at " + base.get(),
+                            () -> recipeAt(clone.at(commit), recipe.app().id())),
+                    recipe));
+        }
+    }
+
+    private void describe(Recipe recipe) {
+        Recipe.Facts facts = recipe.facts();
+        App app = recipe.app();
+        row("App", app.id() + ", published to " + app.environment().branch() + ":" + app.folder());
+        row("Revision", recipe.revision());
+        row(
+                "Source",
+                facts.settings().kind() + " in "
+                        + (facts.settings().path().isEmpty()
+                                ? "."
+                                : facts.settings().path()));
+        recipe.pins().forEach((reference, pinned) -> row("Pinned", reference + " at " + pinned));
+        facts.tools().forEach((tool, version) -> row("Tool", tool + " " + version));
+        facts.variables().forEach((variable, value) -> row("Variable", variable + "=" + value));
+        out().println("Inputs");
+        facts.files()
+                .forEach((path, id) ->
+                        out().println("  " + Ids.abbreviate(id.substring(id.indexOf(' ') + 1)) + " " + path));
+    }
+
+    private static Optional<Recipe> recipeAt(Snapshot snapshot, AppId id) {
+        return snapshot.config().app(id).map(snapshot::recipe);
+    }
+
+    private void compare(Optional<Recipe> before, Recipe now) {
+        List<String> reasons =
+                before.map(old -> Reasons.between(old.facts(), now.facts())).orElse(List.of("the app is new"));
+        out().println("Since " + base.orElseThrow());
+        (reasons.isEmpty() ? List.of("nothing: the revision is the same") : reasons)
+                .forEach(reason -> out().println("  " + reason));
+    }
+
+    private void row(String label, String text) {
+        out().printf("%-9s %s%n", label, text);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.platen.app.cli;
+
+import dev.platen.app.settings.Settings;
+import dev.platen.app.settings.ToolSettings;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Fault;
+import dev.platen.renderer.config.App;
+import dev.platen.renderer.config.Config;
+import dev.platen.renderer.config.Environment;
+import dev.platen.renderer.tool.Toolbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import picocli.CommandLine.Option;
+
+/** A command that works on a clone, with no server, through the planner's and the worker's own code. */
+abstract class LocalCommand extends Subcommand {
+
+    @Option(names = "-C", paramLabel = "DIR", defaultValue = ".", description = "The source repo (default: here).")
+    Path directory;
+
+    @Option(
+            names = "--branch",
+            paramLabel = "NAME",
+            description = "The pipeline's branch, as targetRevision names it (default: origin's default branch).")
+    Optional<String> branch;
+
+    private final AtomicBoolean failed = new AtomicBoolean();
+
+    /** The outcome of some work on an app. */
+    record Tried<T>(App app, Optional<T> value, Optional<Failure> failure) {}
+
+    abstract void run(Clone clone, Toolbox toolbox) throws IOException;
+
+    @Override
+    public final Integer call() throws IOException {
+        if (!Files.isDirectory(directory)) {
+            throw wrongUse("%s is not a folder", directory);
+        }
+        Toolbox toolbox = orWrongUse(() -> ToolSettings.read(Settings.of(variables())))
+                .toolbox(Path.of(System.getProperty("java.io.tmpdir")));
+        try (var clone = new Clone(directory, branch, toolbox)) {
+            run(clone, toolbox);
+        }
+        return failed.get() ? Platen.FAILED : Platen.OK;
+    }
+
+    /** In the order of {@code platen.yaml}'s environments, then of its apps. */
+    List<App> select(Config config, Optional<String> environment, Optional<String> name) {
+        config.warnings().forEach(warning -> err().println("warning: " + warning));
+        List<String> known =
+                config.environments().stream().map(Environment::name).toList();
+        if (environment.isPresent() && !known.contains(environment.get())) {
+            throw wrongUse("no environment '%s'; there are %s", environment.get(), String.join(", ", known));
+        }
+        List<App> apps = config.apps().stream()
+                .filter(app -> environment.map(app.environment().name()::equals).orElse(true))
+                .filter(app -> name.map(app.name()::equals).orElse(true))
+                .sorted(Comparator.comparing(
+                        app -> known.indexOf(app.environment().name())))
+                .toList();
+        if (apps.isEmpty() && name.isPresent()) {
+            throw wrongUse(
+                    "no app '%s'%s",
+                    name.get(), environment.map(" in the environment "::concat).orElse(""));
+        }
+        return apps;
+    }
+
+    /** Works on several apps at once. Those that fail are reported and left out, and the command then exits 1. */
+    <T> Map<App, T> forEach(List<App> apps, Function<App, T> work) {
+        Map<App, T> results = new LinkedHashMap<>();
+        for (Tried<T> tried :
+                apps.parallelStream().map(app -> attempt(app, work)).toList()) {
+            tried.value().ifPresent(value -> results.put(tried.app(), value));
+            tried.failure().ifPresent(failure -> {
+                err().println(tried.app().id() + ": " + failure.message());
+                failed.set(true);
+            });
+        }
+        return results;
+    }
+
+    private static <T> Tried<T> attempt(App app, Function<App, T> work) {
+        try {
+            return new Tried<>(app, Optional.of(work.apply(app)), Optional.empty());
+        } catch (Fault fault) {
+            return new Tried<>(app, Optional.empty(), Optional.of(fault.failure()));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.platen.app.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.platen.core.manifest.Manifests;
+import dev.platen.core.record.AppMetadata;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Folder;
+import dev.platen.renderer.config.App;
+import dev.platen.renderer.plan.Recipe;
+import dev.platen.renderer.plan.Snapshot;
+import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.worker.Rendering;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "render", description = "Prints the work tree's manifests, or writes them as the branch's files.")
+final class RenderCommand extends LocalCommand {
+
+    /** In place of a pipeline's name, which only a server knows. */
+    private static final String PIPELINE = "local";
+
+    @Option(names = "--env", paramLabel = "E", description = "Only this environment.")
+    Optional<String> environment;
+
+    @Option(names = "--app", paramLabel = "A", description = "Only this app.")
+    Optional<String> app;
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "Write files: in DIR with --env, else in DIR/ENVIRONMENT.")
+    Optional<Path> out;
+
+    @Override
+    void run(Clone clone, Toolbox toolbox) throws IOException {
+        Snapshot snapshot = clone.workTree();
+        List<App> apps = select(snapshot.config(), environment, app);
+        Map<App, Rendering> renderings = forEach(apps, each -> {
+            Recipe recipe = snapshot.recipe(each);
+            Rendering rendering = Rendering.of(recipe, toolbox);
+            Folder files = rendering.folder();
+            out.ifPresent(root -> replace(
+                    root.resolve(
+                                    environment.isPresent()
+                                            ? ""
+                                            : each.environment().name())
+                            .resolve(each.folder()),
+                    files.with(new AppMetadata(
+                            snapshot.repo().url(),
+                            snapshot.commit(),
+                            recipe.receipt(PIPELINE, snapshot.commit(), files)))));
+            return rendering;
+        });
+        renderings.forEach((each, rendering) ->
+                rendering.warnings().forEach(warning -> err().println(each.id() + ": warning: " + warning)));
+        // Part of a stream, piped into something that prunes, would delete the rest.
+        if (out.isEmpty() && renderings.size() == apps.size()) {
+            out().print(renderings.values().stream()
+                    .filter(rendering -> !rendering.resources().isEmpty())
+                    .map(rendering ->
+                            (apps.size() > 1 ? "# App: " + rendering.app().id() + "\n" : "")
+                                    + Manifests.join(rendering.resources()))
+                    .collect(joining("---\n")));
+        }
+    }
+
+    /** As on the branch, a receipt is what allows a folder to be replaced. */
+    private static void replace(Path folder, Folder files) {
+        try {
+            List<Path> old = MoreFiles.listFiles(Files.createDirectories(folder));
+            if (!old.isEmpty() && !old.contains(folder.resolve(AppMetadata.FILE))) {
+                throw Fault.user("the folder %s is occupied, and has no receipt; choose another --out", folder);
+            }
+            MoreFiles.deleteDirectoryContents(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+            for (var file : files.files().entrySet()) {
+                Files.writeString(folder.resolve(file.getKey()), file.getValue());
+            }
+        } catch (IOException e) {
+            throw Fault.user("cannot write %s: %s", folder, e);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.platen.app.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.platen.audit.replay.Status;
+import dev.platen.core.record.Json;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "status", description = "Shows how each pipeline stands, asking PLATEN_SERVER with PLATEN_TOKEN.")
+final class StatusCommand extends Subcommand {
+
+    enum Format {
+        TEXT,
+        JSON
+    }
+
+    @Option(
+            names = "--format",
+            defaultValue = "text",
+            paramLabel = "text|json",
+            description = "The form of the output.")
+    Format format;
+
+    @Override
+    public Integer call() {
+        Status status = orWrongUse(() -> ApiClient.from(variables())).status();
+        out().print(
+                        format == Format.JSON
+                                ? Json.indented(status)
+                                : status.pipelines().stream()
+                                        .map(StatusText::of)
+                                        .collect(joining("\n")));
+        return Platen.OK;
+    }
+}

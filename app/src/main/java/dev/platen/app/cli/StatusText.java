@@ -1,0 +1,63 @@
+package dev.platen.app.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import dev.platen.audit.replay.Status;
+import dev.platen.core.record.Ids;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A pipeline's status, for a terminal. */
+final class StatusText {
+
+    private StatusText() {}
+
+    static String of(Status.PipelineStatus pipeline) {
+        List<String> lines = new ArrayList<>();
+        lines.add(pipeline.name() + ": " + Ascii.toLowerCase(pipeline.state().name()));
+        pipeline.lastRun().ifPresent(run -> {
+            lines.add("  run %s%s, after %s, closed %s"
+                    .formatted(
+                            run.id(),
+                            run.commit()
+                                    .map(commit -> " of " + Ids.abbreviate(commit))
+                                    .orElse(""),
+                            String.join(" and ", run.causes()),
+                            run.closed().truncatedTo(ChronoUnit.SECONDS)));
+            run.problems().forEach(problem -> lines.add("  error: " + indent(problem)));
+            run.warnings().forEach(warning -> lines.add("  warning: " + indent(warning)));
+        });
+        for (Status.EnvironmentStatus environment : pipeline.environments()) {
+            lines.add("  %s: %s%s, from %s; %d skipped as up to date"
+                    .formatted(
+                            environment.name(),
+                            environment.branch(),
+                            environment
+                                    .head()
+                                    .map(head -> " at " + Ids.abbreviate(head))
+                                    .orElse(" has no commit"),
+                            Ids.abbreviate(environment.commit()),
+                            environment.skipped()));
+            for (Status.AppStatus app : environment.apps()) {
+                lines.add("    %-9s %s/%s%s"
+                        .formatted(
+                                app.outcome(),
+                                environment.name(),
+                                app.name(),
+                                app.error().map(error -> ": " + indent(error)).orElse("")));
+                app.warnings().forEach(warning -> lines.add("      warning: " + indent(warning)));
+            }
+        }
+        return String.join("\n", lines) + "\n";
+    }
+
+    /** A tool's message may have several lines, and a repo can put escape codes in it. */
+    private static String indent(String message) {
+        return message.lines()
+                .map(line -> CharMatcher.javaIsoControl().replaceFrom(line, ' '))
+                .collect(joining("\n      "));
+    }
+}

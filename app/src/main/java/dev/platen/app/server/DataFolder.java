@@ -1,0 +1,52 @@
+package dev.platen.app.server;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Pipeline;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** What a server keeps on disk. One process has it at a time. Only {@code kafka} holds what cannot be made again. */
+final class DataFolder implements Closeable {
+
+    private final Path root;
+    private final FileChannel lock;
+
+    DataFolder(Path root) throws IOException {
+        this.root = Files.createDirectories(root).toRealPath();
+        this.lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (lock.tryLock() == null) {
+            lock.close();
+            throw Fault.passing("another process is using %s; give each its own --data-dir", root);
+        }
+        if (Files.exists(scratch())) {
+            MoreFiles.deleteRecursively(scratch(), RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+    }
+
+    Path kafka() {
+        return root.resolve("kafka");
+    }
+
+    Path cache() {
+        return root.resolve("render-cache");
+    }
+
+    Path scratch() {
+        return root.resolve("render-scratch");
+    }
+
+    Path mirrors(Pipeline pipeline, String use) {
+        return root.resolve("mirrors").resolve(pipeline.name()).resolve(use);
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

@@ -1,0 +1,47 @@
+package dev.platen.app.server;
+
+import dev.platen.core.record.Fault;
+import dev.platen.core.topic.Outbox;
+import dev.platen.core.topic.Topic;
+import io.smallrye.reactive.messaging.kafka.api.OutgoingKafkaRecordMetadata;
+import jakarta.enterprise.context.ApplicationScoped;
+import java.util.concurrent.CompletableFuture;
+import org.eclipse.microprofile.reactive.messaging.Channel;
+import org.eclipse.microprofile.reactive.messaging.Emitter;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.OnOverflow;
+
+/** Every role's way into Kafka. */
+@ApplicationScoped
+class KafkaOutbox implements Outbox {
+
+    private final Emitter<byte[]> emitter;
+
+    KafkaOutbox(@Channel("outbox") @OnOverflow(OnOverflow.Strategy.UNBOUNDED_BUFFER) Emitter<byte[]> emitter) {
+        this.emitter = emitter;
+    }
+
+    @Override
+    public <T> CompletableFuture<Void> send(Topic<T> topic, T record) {
+        Server.Running server = Server.running();
+        // A broker may create a topic on first use, with a retention that would lose the ledger.
+        if (!server.topics().isDone()) {
+            return CompletableFuture.failedFuture(Fault.passing("the topics do not exist yet"));
+        }
+        var sent = new CompletableFuture<Void>();
+        emitter.send(Message.of(topic.encode(record))
+                .addMetadata(OutgoingKafkaRecordMetadata.<String>builder()
+                        .withTopic(server.cluster().nameOf(topic))
+                        .withKey(topic.key(record))
+                        .build())
+                .withAck(() -> {
+                    sent.complete(null);
+                    return sent;
+                })
+                .withNack(thrown -> {
+                    sent.completeExceptionally(thrown);
+                    return CompletableFuture.completedStage(null);
+                }));
+        return sent;
+    }
+}

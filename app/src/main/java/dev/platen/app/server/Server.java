@@ -1,0 +1,156 @@
+package dev.platen.app.server;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.io.Closer;
+import com.google.common.net.HostAndPort;
+import dev.platen.app.broker.EmbeddedBroker;
+import dev.platen.app.broker.Ports;
+import dev.platen.app.settings.ServerSettings;
+import dev.platen.app.settings.Settings;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Role;
+import dev.platen.core.topic.Cluster;
+import dev.platen.core.topic.Retries;
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.QuarkusApplication;
+import jakarta.inject.Inject;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.eclipse.jgit.util.FS;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** One process with some roles. It checks all that it can, and starts its broker, before Quarkus starts. */
+public final class Server {
+
+    public static final int DEFAULT_PORT = 8080;
+
+    private static final Set<Role> WITH_FILES = EnumSet.of(Role.PLANNER, Role.WORKER, Role.PUBLISHER);
+
+    /** Quarkus makes its own objects, and offers no way to hand it one. */
+    private static @Nullable Running running;
+
+    public record Flags(
+            Set<Role> roles, Optional<String> host, Optional<Integer> port, Path data, Optional<String> kafka) {}
+
+    /** What to do while the server is up. It stops when this returns the exit code. */
+    public interface Script {
+        int run(URI address) throws IOException, InterruptedException;
+    }
+
+    /**
+     * What Quarkus starts from.
+     *
+     * @param topics completes once they all exist
+     * @param resources to be closed after everything else
+     */
+    record Running(
+            ServerSettings settings,
+            Set<Role> roles,
+            URI address,
+            Optional<DataFolder> data,
+            Cluster cluster,
+            CompletableFuture<Void> topics,
+            Script script,
+            Closer resources) {}
+
+    private final ServerSettings settings;
+    private final Flags flags;
+
+    public Server(Settings settings, Flags flags) {
+        this.settings = ServerSettings.read(settings);
+        this.flags = flags;
+    }
+
+    public static int untilStopped(URI address) {
+        LoggerFactory.getLogger(Server.class).info("Listening on {}", address);
+        Quarkus.waitForExit();
+        return 0;
+    }
+
+    /** Once in a process. {@code afterwards} runs when all has stopped, also if a signal stopped it. */
+    public int run(Script script, Runnable afterwards) throws IOException {
+        try (Closer resources = Closer.create()) {
+            resources.register(afterwards::run);
+            running = prepare(script, resources);
+            var exit = new AtomicInteger();
+            Quarkus.run(Application.class, (code, thrown) -> exit.set(code));
+            return exit.get();
+        } catch (KafkaException e) {
+            throw Fault.user("Kafka: %s", Throwables.getRootCause(e).getMessage());
+        }
+    }
+
+    static Running running() {
+        return requireNonNull(running);
+    }
+
+    private Running prepare(Script script, Closer resources) throws IOException {
+        FS.FileStoreAttributes.setBackground(true);
+        String host = flags.host().or(settings::host).orElse("127.0.0.1");
+        URI address = URI.create("http://"
+                + HostAndPort.fromParts(
+                        host, Ports.check(host, flags.port().or(settings::port).orElse(DEFAULT_PORT))));
+        if (settings.caFile().isPresent()) {
+            Trust.add(settings.caFile().get());
+        }
+        Map<String, String> client = new HashMap<>(settings.kafka());
+        flags.kafka().ifPresent(servers -> client.put("bootstrap.servers", servers));
+        boolean embedded = !client.containsKey("bootstrap.servers");
+
+        Optional<DataFolder> data = Optional.empty();
+        if (embedded || !Collections.disjoint(flags.roles(), WITH_FILES)) {
+            data = Optional.of(resources.register(new DataFolder(flags.data())));
+        }
+        if (embedded) {
+            var broker =
+                    resources.register(new EmbeddedBroker(data.orElseThrow().kafka(), Map.of()));
+            client.put("bootstrap.servers", broker.address());
+        }
+        var cluster = new Cluster(client, settings.topics());
+        ServerProperties.of(settings, flags.roles(), cluster, embedded, address).forEach(System::setProperty);
+        return new Running(settings, flags.roles(), address, data, cluster, createTopics(cluster), script, resources);
+    }
+
+    /** A cluster that refuses is a mistake to report now. One that does not answer may yet come up. */
+    private static CompletableFuture<Void> createTopics(Cluster cluster) {
+        try {
+            cluster.createTopics();
+            return CompletableFuture.completedFuture(null);
+        } catch (RetriableException unreachable) {
+            return CompletableFuture.runAsync(() -> Retries.untilDone("reach Kafka at " + cluster.servers(), () -> {
+                cluster.createTopics();
+                return true;
+            }));
+        }
+    }
+
+    public static final class Application implements QuarkusApplication {
+
+        private final Stages stages;
+
+        @Inject
+        Application(Stages stages) {
+            this.stages = stages;
+        }
+
+        @Override
+        public int run(String... arguments) throws IOException, InterruptedException {
+            stages.start();
+            return running().script().run(running().address());
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.platen.app.server;
+
+import dev.platen.app.settings.ServerSettings;
+import dev.platen.core.record.Role;
+import dev.platen.core.topic.Cluster;
+import dev.platen.core.topic.Topic;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** The Quarkus settings that follow from a server's flags and file. */
+final class ServerProperties {
+
+    private static final Map<Role, Topic<?>> CHANNELS =
+            Map.of(Role.PLANNER, Topic.EVENTS, Role.WORKER, Topic.JOBS, Role.PUBLISHER, Topic.RESULTS);
+
+    private ServerProperties() {}
+
+    static Map<String, String> of(
+            ServerSettings settings, Set<Role> roles, Cluster cluster, boolean embedded, URI address) {
+        Map<String, String> properties = new HashMap<>();
+        Map.of(
+                        "session.timeout.ms",
+                        "10000",
+                        "heartbeat.interval.ms",
+                        "2000",
+                        "max.request.size",
+                        Integer.toString(Topic.MAX_RECORD_BYTES),
+                        "auto.commit.interval.ms",
+                        embedded ? "200" : "1000")
+                .forEach((key, value) -> {
+                    if (!settings.kafka().containsKey(key)) {
+                        properties.put("kafka." + key, value);
+                    }
+                });
+        CHANNELS.forEach((role, topic) -> {
+            String channel = "mp.messaging.incoming." + role + ".";
+            properties.put(channel + "enabled", Boolean.toString(roles.contains(role)));
+            properties.put(channel + "topic", cluster.nameOf(topic));
+            properties.put(channel + "group.id", cluster.prefix() + role);
+            if (embedded) {
+                // After a kill, the new process takes the old one's place at once.
+                properties.put(channel + "group.instance.id", "embedded-" + role);
+            }
+        });
+        if (embedded) {
+            // A cluster's warnings help its operator. Our own broker's are about its start and its end.
+            properties.put("quarkus.log.category.\"org.apache.kafka\".level", "ERROR");
+        }
+        properties.put("mp.messaging.outgoing.outbox.topic", cluster.nameOf(Topic.EVENTS));
+        properties.put("smallrye.messaging.worker.render.max-concurrency", Integer.toString(settings.renders()));
+        properties.putAll(settings.passedOn());
+        properties.put("kafka.bootstrap.servers", cluster.servers());
+        properties.put("quarkus.http.host", address.getHost().replaceAll("[\\[\\]]", ""));
+        properties.put("quarkus.http.port", Integer.toString(address.getPort()));
+        return properties;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.platen.app.server;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
+import dev.platen.app.settings.ServerSettings;
+import dev.platen.audit.replay.StatusBoard;
+import dev.platen.core.git.Mirror;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Role;
+import dev.platen.core.topic.LedgerFeed;
+import dev.platen.core.topic.Outbox;
+import dev.platen.ingest.webhook.Webhooks;
+import dev.platen.publisher.push.Publisher;
+import dev.platen.publisher.push.Publishers;
+import dev.platen.renderer.plan.Planner;
+import dev.platen.renderer.plan.Planners;
+import dev.platen.renderer.plan.RunLoop;
+import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.worker.RenderCache;
+import dev.platen.renderer.worker.Worker;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.ShutdownEvent;
+import jakarta.annotation.PreDestroy;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Builds the stages of this process's roles, and hands them to the classes that bind them to Kafka and HTTP. */
+@Singleton
+class Stages {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Stages.class);
+
+    private final Server.Running server = Server.running();
+    private final ServerSettings settings = server.settings();
+    private final LedgerFeed ledger = new LedgerFeed(server.cluster());
+    private final Supplier<Toolbox> toolbox =
+            Suppliers.memoize(() -> settings.tools().toolbox(data().scratch()));
+    private final ConcurrentMap<String, Mirror> sources = new ConcurrentHashMap<>();
+    private final Outbox outbox;
+
+    @Produces
+    final Planners planners;
+
+    @Produces
+    final Publishers publishers;
+
+    @Produces
+    final StatusBoard board;
+
+    private final Optional<Worker> worker;
+
+    Stages(Outbox outbox, MeterRegistry meters) {
+        this.outbox = outbox;
+        this.planners = new Planners(byName(Role.PLANNER, this::runLoop));
+        this.publishers =
+                new Publishers(byName(Role.PUBLISHER, this::publisher), ledger, outbox, settings.resultWait());
+        this.board = new StatusBoard(
+                pipelines(Role.CONSOLE).stream().map(Pipeline::name).toList(), ledger);
+        this.worker = has(Role.WORKER) ? Optional.of(newWorker(meters)) : Optional.empty();
+    }
+
+    @Produces
+    Worker worker() {
+        return worker.orElseThrow();
+    }
+
+    @Produces
+    @Singleton
+    Webhooks webhooks() {
+        return new Webhooks(pipelines(Role.INGEST), outbox, Clock.systemUTC());
+    }
+
+    void start() {
+        LOG.info("Roles {}, with Kafka at {}", server.roles(), server.cluster().servers());
+        if (has(Role.WORKER) && !toolbox.get().isSandboxed()) {
+            LOG.warn("Bubblewrap cannot start here, so the tools run without a sandbox");
+        }
+        pipelines(Role.INGEST).stream()
+                .filter(pipeline -> pipeline.webhookSecret().isEmpty())
+                .forEach(pipeline -> LOG.info("{} has no webhook-secret, so it accepts no webhook", pipeline.name()));
+        if (readsLedger()) {
+            ledger.start();
+        }
+        planners.start();
+    }
+
+    boolean isReady() {
+        return server.topics().isDone() && (!readsLedger() || ledger.replayed());
+    }
+
+    void stop(@Observes ShutdownEvent event) {
+        planners.close();
+        publishers.close();
+        ledger.close();
+    }
+
+    /** After the channels have closed, because this stops an embedded broker. */
+    @PreDestroy
+    void release() throws IOException {
+        server.resources().close();
+    }
+
+    private RunLoop runLoop(Pipeline pipeline) {
+        var target = new Mirror(data().mirrors(pipeline, "target-read"), pipeline.targetRead());
+        return new RunLoop(pipeline, new Planner(pipeline, source(pipeline), target, toolbox.get()), ledger, outbox);
+    }
+
+    private Publisher publisher(Pipeline pipeline) {
+        return new Publisher(pipeline, new Mirror(data().mirrors(pipeline, "target"), pipeline.target()));
+    }
+
+    private Worker newWorker(MeterRegistry meters) {
+        var renders = Maps.toMap(
+                EnumSet.allOf(Worker.Lookup.class),
+                lookup -> meters.counter("platen.renders", "cache", Ascii.toLowerCase(lookup.name())));
+        return new Worker(
+                settings.pipelines().stream()
+                        .map(pipeline -> new Worker.Origin(pipeline, source(pipeline)))
+                        .toList(),
+                toolbox.get(),
+                new RenderCache(data().cache(), settings.cacheBytes()),
+                lookup -> requireNonNull(renders.get(lookup)).increment());
+    }
+
+    /** A planner and a worker in one process share it. */
+    private Mirror source(Pipeline pipeline) {
+        return sources.computeIfAbsent(
+                pipeline.name(), name -> new Mirror(data().mirrors(pipeline, "source"), pipeline.source()));
+    }
+
+    private <T> Map<String, T> byName(Role role, Function<Pipeline, T> stage) {
+        return pipelines(role).stream().collect(toMap(Pipeline::name, stage));
+    }
+
+    private List<Pipeline> pipelines(Role role) {
+        return has(role) ? settings.pipelines() : List.of();
+    }
+
+    private boolean readsLedger() {
+        return has(Role.PLANNER) || has(Role.PUBLISHER) || has(Role.CONSOLE);
+    }
+
+    private boolean has(Role role) {
+        return server.roles().contains(role);
+    }
+
+    private DataFolder data() {
+        return server.data().orElseThrow();
+    }
+}

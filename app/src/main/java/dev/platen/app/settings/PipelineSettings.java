@@ -1,0 +1,104 @@
+package dev.platen.app.settings;
+
+import com.google.common.base.Strings;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Remote;
+import dev.platen.core.record.Secret;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.transport.URIish;
+
+/** Reads {@code platen.pipelines}. */
+final class PipelineSettings {
+
+    private static final String PIPELINES = "platen.pipelines";
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(60);
+
+    /** Forges that go by the token alone take any name, and GitHub's apps need this one. */
+    private static final String TOKEN_USER = "x-access-token";
+
+    private final Settings settings;
+
+    private PipelineSettings(Settings settings) {
+        this.settings = settings;
+    }
+
+    static List<Pipeline> read(Settings settings) {
+        List<String> names = settings.names(PIPELINES);
+        if (names.isEmpty()) {
+            throw settings.error(PIPELINES, "at least one pipeline is required");
+        }
+        return names.stream().map(new PipelineSettings(settings)::pipeline).toList();
+    }
+
+    private Pipeline pipeline(String name) {
+        String key = PIPELINES + "." + name;
+        if (!name.matches("[A-Za-z0-9][A-Za-z0-9_-]{0,62}")) {
+            throw settings.error(key, "a pipeline's name has up to 63 letters, digits, '_' and '-'");
+        }
+        String branch = settings.text(key + ".source.branch").orElse("main").replaceFirst("^refs/heads/", "");
+        if (!Repository.isValidRefName(Constants.R_HEADS + branch)) {
+            throw settings.error(key + ".source.branch", "not a valid branch name");
+        }
+        Remote target = remote(key + ".target", url(key + ".target.url"));
+        Remote read = remote(key + ".target.read", target.url());
+        return new Pipeline(
+                name,
+                remote(key + ".source", url(key + ".source.url")),
+                branch,
+                target,
+                read.access() instanceof Remote.Open ? target : read,
+                settings.secret(key + ".webhook-secret"),
+                settings.duration(key + ".poll-interval").orElse(POLL_INTERVAL),
+                settings.flag(key + ".adopt").orElse(false));
+    }
+
+    private String url(String key) {
+        String text = settings.required(key);
+        URIish url;
+        try {
+            url = new URIish(text);
+        } catch (URISyntaxException e) {
+            throw settings.error(key, "not a Git URL");
+        }
+        boolean web = text.matches("(?i)https?://.*");
+        if (url.getPass() != null
+                || (web && Strings.nullToEmpty(url.getUser()).matches("gh[a-z]_.*|github_pat_.*|glpat-.*"))) {
+            throw settings.error(
+                    key, "the URL is published, so it must hold no credential; use 'username' and 'token'");
+        }
+        if (url.getScheme() != null && !Set.of("https", "http", "ssh", "file").contains(url.getScheme())) {
+            throw settings.error(key, "the URL must be https, http, ssh or file");
+        }
+        return url.getScheme() == null && url.getHost() == null ? "file://" + settings.resolve(text) : text;
+    }
+
+    private Remote remote(String key, String url) {
+        Optional<String> username = settings.text(key + ".username");
+        Optional<Secret> token = settings.secret(key + ".token");
+        Optional<Path> sshKey = settings.file(key + ".ssh-key");
+        Optional<Path> knownHosts = settings.file(key + ".known-hosts");
+        if (token.isPresent() && !url.startsWith("http")) {
+            throw settings.error(key + ".token", "a token needs an https URL");
+        }
+        if (sshKey.isPresent() && url.matches("(https?|file):.*")) {
+            throw settings.error(key + ".ssh-key", "a key needs an ssh URL");
+        }
+        if (sshKey.isPresent() != knownHosts.isPresent()) {
+            throw settings.error(key, "'ssh-key' and 'known-hosts' go together");
+        }
+        if (username.isPresent() && token.isEmpty()) {
+            throw settings.error(key, "'username' needs a 'token'");
+        }
+        return token.<Remote.Access>map(secret -> new Remote.Token(username.orElse(TOKEN_USER), secret))
+                .or(() -> sshKey.map(path -> new Remote.SshKey(path, knownHosts.orElseThrow())))
+                .map(access -> new Remote(url, access))
+                .orElseGet(() -> Remote.open(url));
+    }
+}

@@ -1,0 +1,60 @@
+package dev.platen.app.settings;
+
+import com.google.common.primitives.Ints;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Secret;
+import dev.platen.core.topic.Cluster;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The server's file, checked.
+ *
+ * @param kafka Kafka's own client settings
+ * @param passedOn the settings for Quarkus and the libraries
+ */
+public record ServerSettings(
+        List<Pipeline> pipelines,
+        Optional<Secret> apiToken,
+        Optional<Path> caFile,
+        ToolSettings tools,
+        int renders,
+        long cacheBytes,
+        Duration resultWait,
+        Cluster.Topics topics,
+        Map<String, String> kafka,
+        Optional<String> host,
+        Optional<Integer> port,
+        Map<String, String> passedOn) {
+
+    private static final int PARTITIONS = 6;
+
+    public static ServerSettings read(Settings settings) {
+        String prefix = settings.text("platen.topics.prefix").orElse("platen.");
+        if (!prefix.matches("[A-Za-z0-9._-]{1,200}")) {
+            throw settings.error("platen.topics.prefix", "a topic's name has only letters, digits, '.', '_' and '-'");
+        }
+        var read = new ServerSettings(
+                PipelineSettings.read(settings),
+                settings.secret("platen.api-token"),
+                settings.file("platen.ca-file"),
+                ToolSettings.read(settings),
+                settings.count("platen.limits.renders")
+                        .orElse(Math.max(2, Runtime.getRuntime().availableProcessors())),
+                settings.bytes("platen.limits.cache-size").orElse(1L << 30),
+                settings.duration("platen.limits.result-wait").orElse(Duration.ofMinutes(10)),
+                new Cluster.Topics(
+                        prefix,
+                        settings.count("platen.topics.partitions").orElse(PARTITIONS),
+                        settings.count("platen.topics.replicas").map(Integer::shortValue)),
+                settings.section("kafka"),
+                settings.text("quarkus.http.host"),
+                settings.text("quarkus.http.port").map(Ints::tryParse),
+                settings.passedOn());
+        settings.refuseUnknownKeys();
+        return read;
+    }
+}

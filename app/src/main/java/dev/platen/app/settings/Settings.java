@@ -1,0 +1,233 @@
+package dev.platen.app.settings;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import com.google.errorprone.annotations.FormatMethod;
+import com.google.errorprone.annotations.FormatString;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.manifest.YamlNode;
+import dev.platen.core.manifest.YamlNode.Mapping;
+import dev.platen.core.manifest.YamlNode.Place;
+import dev.platen.core.manifest.YamlNode.Scalar;
+import dev.platen.core.manifest.YamlNode.Sequence;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Secret;
+import dev.platen.renderer.config.Field;
+import io.quarkus.runtime.configuration.DurationConverter;
+import io.quarkus.runtime.configuration.MemorySizeConverter;
+import io.smallrye.config.ConfigValue;
+import io.smallrye.config.EnvConfigSource;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfig;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The operator's file under Quarkus' rules, without starting Quarkus: variables override it, and {@code ${NAME}} reads
+ * one. Complaints give the file, line and key, but never the value, which may be a credential.
+ */
+public final class Settings {
+
+    private static final Set<String> SECTIONS = Set.of("platen", "kafka", "quarkus", "mp", "smallrye");
+
+    private final Map<String, String> values = new LinkedHashMap<>();
+    private final Map<String, Place> places = new LinkedHashMap<>();
+    private final Set<String> asked = new TreeSet<>();
+    private final Path folder;
+    private final SmallRyeConfig config;
+
+    private Settings(YamlNode file, Path folder, Map<String, String> variables) {
+        this.folder = folder;
+        places.put("", file.at());
+        Field.root(file).entries().forEach((key, field) -> {
+            if (SECTIONS.contains(key.replaceFirst("\\..*", ""))) {
+                flatten(key, field.node());
+            } else if (!key.startsWith("x-")) {
+                throw field.error("unknown key '%s'; Platen's settings go under 'platen'", key);
+            }
+        });
+        this.config = new SmallRyeConfigBuilder()
+                .addDefaultInterceptors()
+                .withSources(new EnvConfigSource(variables, 300), new PropertiesConfigSource(values, "file", 250))
+                .build();
+    }
+
+    public static Settings of(Path file, Map<String, String> variables) {
+        try {
+            return new Settings(
+                    Yaml.read(file.toString(), Files.readAllBytes(file)),
+                    file.toAbsolutePath().resolveSibling(""),
+                    variables);
+        } catch (IOException e) {
+            throw Fault.user(
+                    "cannot read %s: %s", file, e instanceof NoSuchFileException ? "no such file" : e.getMessage());
+        }
+    }
+
+    /** With no file. */
+    public static Settings of(Map<String, String> variables) {
+        return new Settings(Yaml.read("variables", new byte[0]), Path.of("").toAbsolutePath(), variables);
+    }
+
+    /** Empty if it is not set, or set to nothing. */
+    public Optional<String> text(String key) {
+        asked.add(key);
+        ConfigValue value = config.getConfigValue(key);
+        if (value.hasProblems()) {
+            Matcher name = Pattern.compile("expand value (\\w+)")
+                    .matcher(value.getProblems().get(0).getMessage());
+            throw error(key, "the variable %sis not set", name.find() ? name.group(1) + " " : "");
+        }
+        return Optional.ofNullable(Strings.emptyToNull(value.getValue()));
+    }
+
+    public String required(String key) {
+        return text(key).orElseThrow(() -> error(key, "is required"));
+    }
+
+    /** Without the line break that a mounted file or an {@code echo} leaves. */
+    public Optional<Secret> secret(String key) {
+        return text(key).map(String::strip).filter(text -> !text.isEmpty()).map(Secret::new);
+    }
+
+    public Optional<Boolean> flag(String key) {
+        return typed(
+                key,
+                "true or false",
+                text -> Map.of("true", true, "false", false).get(Ascii.toLowerCase(text)));
+    }
+
+    public Optional<Integer> count(String key) {
+        return typed(
+                key, "a whole number above 0", text -> text.matches("[1-9][0-9]{0,3}") ? Integer.valueOf(text) : null);
+    }
+
+    /** {@code off} is zero. */
+    public Optional<Duration> duration(String key) {
+        return typed(key, "a duration such as 30s or 5m", text -> {
+            Duration duration = text.equals("off") ? Duration.ZERO : DurationConverter.parseDuration(text);
+            return duration.isNegative() ? null : duration;
+        });
+    }
+
+    public Optional<Long> bytes(String key) {
+        return typed(
+                key,
+                "a size such as 500M",
+                text -> new MemorySizeConverter().convert(text).asLongValue());
+    }
+
+    /** A file that must exist. A relative path starts from the folder of the settings. */
+    public Optional<Path> file(String key) {
+        return typed(
+                key,
+                "the path of a file that exists",
+                text -> Files.isRegularFile(resolve(text)) ? resolve(text) : null);
+    }
+
+    public Path resolve(String path) {
+        return folder.resolve(path).normalize();
+    }
+
+    /** The keys directly under {@code key} in the file. */
+    public List<String> names(String key) {
+        return below(key).map(rest -> rest.replaceFirst("\\..*", "")).distinct().toList();
+    }
+
+    /** What follows {@code key} in each of the file's keys that have a value. */
+    public Stream<String> below(String key) {
+        return values.keySet().stream()
+                .filter(name -> name.startsWith(key + "."))
+                .map(name -> name.substring(key.length() + 1));
+    }
+
+    /** All that the file and the variables set under {@code section}, by the rest of the key. */
+    public Map<String, String> section(String section) {
+        Map<String, String> found = new TreeMap<>();
+        for (String name : config.getPropertyNames()) {
+            if (name.startsWith(section + ".")) {
+                text(name).ifPresent(value -> found.put(name.substring(section.length() + 1), value));
+            }
+        }
+        return found;
+    }
+
+    /** The file's settings for Quarkus and the libraries, unexpanded, unless a variable overrides them. */
+    public Map<String, String> passedOn() {
+        Map<String, String> passed = new TreeMap<>();
+        values.keySet().stream()
+                .filter(key -> !key.startsWith("platen.") && text(key).isPresent())
+                .forEach(key -> passed.put(key, config.getConfigValue(key).getRawValue()));
+        return passed;
+    }
+
+    /** Call it last: a key of Platen's that nobody has asked for by then is a mistake. */
+    public void refuseUnknownKeys() {
+        for (String key : values.keySet()) {
+            String parent = key.substring(0, key.lastIndexOf('.') + 1);
+            boolean emptySection =
+                    "".equals(values.get(key)) && asked.stream().anyMatch(known -> known.startsWith(key + "."));
+            if (key.startsWith("platen") && !asked.contains(key) && !emptySection) {
+                String known = asked.stream()
+                        .filter(other -> other.startsWith(parent))
+                        .map(other -> other.substring(parent.length()).replaceFirst("\\..*", ""))
+                        .distinct()
+                        .collect(joining(", "));
+                throw error(key, "unknown key%s", known.isEmpty() ? "" : "; the keys here are " + known);
+            }
+        }
+    }
+
+    @FormatMethod
+    public Fault error(String key, @FormatString String format, Object... arguments) {
+        String nearest = key;
+        while (!places.containsKey(nearest)) {
+            nearest = nearest.substring(0, Math.max(0, nearest.lastIndexOf('.')));
+        }
+        boolean variable = config.getConfigValue(key).getSourceOrdinal() == 300;
+        String place = variable
+                ? "the variable " + Ascii.toUpperCase(key).replaceAll("\\W", "_")
+                : places.get(nearest) + ": " + key;
+        return Fault.user("%s: %s", place, format.formatted(arguments));
+    }
+
+    private <T> Optional<T> typed(String key, String expected, Function<String, @Nullable T> parse) {
+        return text(key).map(text -> {
+            try {
+                return Optional.ofNullable(parse.apply(text)).orElseThrow(IllegalArgumentException::new);
+            } catch (IllegalArgumentException | ArithmeticException e) {
+                throw error(key, "expected %s", expected);
+            }
+        });
+    }
+
+    private void flatten(String key, YamlNode node) {
+        places.put(key, node.at());
+        if (node instanceof Mapping mapping) {
+            mapping.entries().forEach((name, entry) -> flatten(key + "." + name, entry.value()));
+        } else if (node instanceof Sequence) {
+            values.put(
+                    key, new Field(key, node).items().stream().map(Field::text).collect(joining(",")));
+        } else {
+            values.put(key, node.isNull() ? "" : ((Scalar) node).text());
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.platen.app.settings;
+
+import dev.platen.renderer.tool.Limits;
+import dev.platen.renderer.tool.Toolbox;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Which programs render, and within what limits. The server and the local commands read the same keys. */
+public record ToolSettings(Map<String, Path> programs, Limits limits) {
+
+    private static final String TOOLS = "platen.tools";
+
+    public static ToolSettings read(Settings settings) {
+        Map<String, Path> programs = new HashMap<>();
+        Stream.concat(
+                        Stream.of(Toolbox.HELM, Toolbox.KUSTOMIZE, "bwrap"),
+                        settings.below(TOOLS).filter(name -> name.startsWith(Toolbox.KUSTOMIZE + "-")))
+                .forEach(name -> settings.file(TOOLS + "." + name).ifPresent(program -> programs.put(name, program)));
+        return new ToolSettings(
+                programs,
+                new Limits(
+                        settings.duration("platen.limits.render-time").orElse(Limits.DEFAULT.time()),
+                        settings.bytes("platen.limits.render-output").orElse(Limits.DEFAULT.outputBytes())));
+    }
+
+    public Toolbox toolbox(Path scratch) {
+        return new Toolbox(programs, Toolbox.defaultSearchPath(), scratch, limits);
+    }
+}

@@ -1,0 +1,119 @@
+package dev.platen.core.git;
+
+import dev.platen.core.record.Pipeline;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.notes.NoteMap;
+import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.revwalk.RevWalk;
+
+/** The environment repo at one moment. For one thread. */
+public final class EnvironmentRepo implements AutoCloseable {
+
+    private final Repository repository;
+    private final Map<String, ObjectId> refs;
+    private final RevWalk walk;
+    private final NoteMap notes;
+
+    public EnvironmentRepo(Repository repository, Map<String, ObjectId> refs) {
+        this.repository = repository;
+        this.refs = Map.copyOf(refs);
+        this.walk = new RevWalk(repository);
+        this.notes = readNotes();
+    }
+
+    public List<String> branches() {
+        return refs.keySet().stream()
+                .filter(ref -> ref.startsWith(Constants.R_HEADS))
+                .map(Repository::shortenRefName)
+                .sorted()
+                .toList();
+    }
+
+    public Optional<RevCommit> head(String branch) {
+        return Optional.ofNullable(refs.get(Constants.R_HEADS + branch)).map(this::commit);
+    }
+
+    public Optional<RevCommit> notesHead() {
+        return Optional.ofNullable(refs.get(Mark.NOTES)).map(this::commit);
+    }
+
+    /** A branch's commits along first parents, newest first, read as they are asked for. */
+    public Stream<RevCommit> history(String branch) {
+        return history(head(branch));
+    }
+
+    private Stream<RevCommit> history(Optional<RevCommit> head) {
+        return Stream.iterate(head, Optional::isPresent, commit -> commit.flatMap(this::parent))
+                .map(Optional::orElseThrow);
+    }
+
+    public Optional<RevCommit> parent(RevCommit commit) {
+        return commit.getParentCount() == 0 ? Optional.empty() : Optional.of(commit(commit.getParent(0)));
+    }
+
+    /** The mark of the run that last wrote to a branch. Other people's commits have none, and do not move it. */
+    public Optional<Mark> base(String branch) {
+        return head(branch).flatMap(this::baseOf);
+    }
+
+    public Optional<Mark> baseOf(RevCommit head) {
+        return history(Optional.of(head))
+                .map(this::mark)
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    public Optional<Mark> mark(RevCommit commit) {
+        return note(commit).or(() -> Mark.fromTrailers(commit));
+    }
+
+    public Optional<Mark> note(RevCommit commit) {
+        try {
+            ObjectId note = notes.get(commit);
+            return note == null
+                    ? Optional.empty()
+                    : Mark.fromNote(repository.open(note).getCachedBytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The folders of a commit, as {@code pipeline} may use them. */
+    public PublishedTree tree(Optional<RevCommit> commit, Pipeline pipeline) {
+        return new PublishedTree(
+                commit.map(present -> new GitTree(repository, present.getTree()))
+                        .orElseGet(() -> GitTree.empty(repository)),
+                pipeline);
+    }
+
+    /** A copy of the notes, to add to. */
+    public NoteMap readNotes() {
+        try {
+            Optional<RevCommit> head = notesHead();
+            return head.isPresent() ? NoteMap.read(walk.getObjectReader(), head.get()) : NoteMap.newEmptyMap();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        walk.close();
+    }
+
+    private RevCommit commit(ObjectId id) {
+        try {
+            return walk.parseCommit(id);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

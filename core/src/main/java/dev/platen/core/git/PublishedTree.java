@@ -1,0 +1,91 @@
+package dev.platen.core.git;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Maps;
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.record.AppMetadata;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Folder;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Receipt;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectInserter;
+
+/** One commit of an environment branch, and which of its folders a pipeline owns. */
+public final class PublishedTree {
+
+    private final GitTree tree;
+    private final Pipeline pipeline;
+
+    PublishedTree(GitTree tree, Pipeline pipeline) {
+        this.tree = tree;
+        this.pipeline = pipeline;
+    }
+
+    public GitTree files() {
+        return tree;
+    }
+
+    /** The pipeline's receipt for this very folder. It is the only proof of ownership. */
+    public Optional<Receipt> receipt(String folder) {
+        return tree.entry(GitTree.join(folder, AppMetadata.FILE))
+                .filter(Entry::isFile)
+                .flatMap(file -> Json.tryRead(tree.read(file), AppMetadata.class))
+                .map(AppMetadata::platen)
+                .filter(receipt -> receipt.pipeline().equals(pipeline.name())
+                        && receipt.folder().equals(folder));
+    }
+
+    /** The receipts of all the pipeline's folders, by folder. */
+    public SortedMap<String, Receipt> receipts() {
+        SortedMap<String, Receipt> receipts = new TreeMap<>();
+        Deque<Entry> folders = new ArrayDeque<>(List.of(tree.root()));
+        while (!folders.isEmpty()) {
+            Entry folder = folders.pop();
+            receipt(folder.path())
+                    .ifPresentOrElse(
+                            receipt -> receipts.put(folder.path(), receipt),
+                            () -> tree.children(folder).stream()
+                                    .filter(Entry::isFolder)
+                                    .forEach(folders::push));
+        }
+        return receipts;
+    }
+
+    /** Whether {@code folder} has exactly these manifests, beside its receipt. */
+    public boolean holds(String folder, Folder expected) {
+        var ids = new ObjectInserter.Formatter();
+        Map<String, ObjectId> present = tree.entry(folder).stream()
+                .flatMap(found -> tree.children(found).stream())
+                .filter(file -> !file.name().equals(AppMetadata.FILE))
+                .collect(toMap(Entry::name, Entry::id));
+        return present.equals(Maps.transformValues(
+                expected.manifests(), text -> ids.idFor(Constants.OBJ_BLOB, text.getBytes(UTF_8))));
+    }
+
+    /** Why the pipeline may not write {@code folder}, if it may not. */
+    public Optional<Failure> obstacle(String folder) {
+        for (String above = GitTree.parent(folder); !above.isEmpty(); above = GitTree.parent(above)) {
+            if (tree.entry(above).filter(entry -> !entry.isFolder()).isPresent()) {
+                return Optional.of(Failure.user("cannot make the folder %s: %s is a file".formatted(folder, above)));
+            }
+        }
+        if (pipeline.adopt() || tree.entry(folder).isEmpty() || receipt(folder).isPresent()) {
+            return Optional.empty();
+        }
+        return Optional.of(Failure.user(
+                "the folder %s is occupied, and has no receipt of pipeline %s; remove it from the branch, or set 'adopt: true' on the pipeline to replace it"
+                        .formatted(folder, pipeline.name())));
+    }
+}

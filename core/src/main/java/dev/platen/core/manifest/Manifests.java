@@ -1,0 +1,80 @@
+package dev.platen.core.manifest;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CharMatcher;
+import dev.platen.core.record.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Turns streams of YAML into resources, and back. */
+public final class Manifests {
+
+    /** A block scalar that keeps its trailing empty lines. */
+    private static final Pattern KEEP = Pattern.compile("[|>][1-9]?\\+");
+
+    private static final Pattern HELM_SOURCE = Pattern.compile("\\A# Source: (.+)");
+
+    private Manifests() {}
+
+    /** The resources of a stream, in order. Empty documents are dropped, and lists give their items. */
+    public static List<Resource> read(String file, byte[] stream) {
+        return Yaml.split(file, Yaml.text(file, stream)).stream()
+                .flatMap(document -> read(document).stream())
+                .toList();
+    }
+
+    public static List<Resource> read(Yaml.Document document) {
+        String text = tidy(document.text());
+        Matcher template = HELM_SOURCE.matcher(text);
+        JsonNode value = template.find()
+                ? Fault.at(
+                        template.group(1),
+                        () -> new Yaml.Document(document.at(), text).parse().json())
+                : new Yaml.Document(document.at(), text).parse().json();
+        String origin = template.find(0) ? template.group(1) : document.at().toString();
+        return value instanceof ObjectNode object && !isList(object)
+                ? List.of(new Resource(object, text, origin))
+                : of(value, origin);
+    }
+
+    /** The resources in a value that has no YAML of its own. */
+    public static List<Resource> of(JsonNode value, String origin) {
+        if (value.isNull()) {
+            return List.of();
+        }
+        if (!(value instanceof ObjectNode object)) {
+            throw Fault.user("%s: not a Kubernetes object: expected a mapping", origin);
+        }
+        if (!isList(object)) {
+            return List.of(new Resource(object, Yaml.write(object), origin));
+        }
+        List<Resource> resources = new ArrayList<>();
+        JsonNode items = object.path("items");
+        for (int i = 0; i < items.size(); i++) {
+            resources.addAll(of(items.path(i), origin + ", items[" + i + "]"));
+        }
+        return resources;
+    }
+
+    public static String join(List<Resource> resources) {
+        return resources.stream().map(Resource::text).collect(joining("---\n"));
+    }
+
+    /** Argo CD's test, which does not look at the kind. */
+    private static boolean isList(ObjectNode object) {
+        JsonNode items = object.path("items");
+        return items.isArray() || (items.isNull() && !object.has("spec") && !object.has("status"));
+    }
+
+    /** Helm 3 and 4 differ in the empty lines between documents. Kubernetes ends a last line itself. */
+    private static String tidy(String text) {
+        return text.endsWith("\n") && KEEP.matcher(text).find()
+                ? text
+                : CharMatcher.is('\n').trimTrailingFrom(text) + "\n";
+    }
+}

@@ -1,0 +1,84 @@
+package dev.platen.core.manifest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Ids;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One Kubernetes object: the currency between a source and the app's folder.
+ *
+ * @param text its YAML, in the tool's own bytes unless something changed it; ends with a line feed
+ * @param origin where it came from, for messages
+ */
+public record Resource(ObjectNode object, String text, String origin) {
+
+    public Resource {
+        for (String field : List.of("apiVersion", "kind")) {
+            if (!isText(object.path(field))) {
+                throw Fault.user("%s: not a Kubernetes object: '%s' is missing", origin, field);
+            }
+        }
+        JsonNode metadata = object.path("metadata");
+        if (!isText(metadata.path("name")) && !isText(metadata.path("generateName"))) {
+            throw Fault.user(
+                    "%s: the %s needs metadata.name or metadata.generateName, as a string",
+                    origin, object.path("kind").asText());
+        }
+    }
+
+    public String kind() {
+        return object.path("kind").asText();
+    }
+
+    public String group() {
+        String apiVersion = object.path("apiVersion").asText();
+        return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    }
+
+    /** Its identity within an app whose resources go to {@code appNamespace} unless they name another. */
+    public ResourceId id(String appNamespace) {
+        JsonNode metadata = object.path("metadata");
+        String namespace = metadata.path("namespace").asText("");
+        if (namespace.equals(appNamespace) || Kinds.isClusterScoped(group(), kind())) {
+            namespace = "";
+        }
+        return isText(metadata.path("name"))
+                ? new ResourceId(
+                        group(), kind(), namespace, metadata.path("name").asText(), "")
+                : new ResourceId(
+                        group(),
+                        kind(),
+                        namespace,
+                        metadata.path("generateName").asText(),
+                        Ids.sha256(object.toString()));
+    }
+
+    /** The fields that hold a value, such as {@code data.password}, if this is a Secret. */
+    public List<String> secretFields() {
+        if (!kind().equals("Secret") || !group().isEmpty()) {
+            return List.of();
+        }
+        List<String> fields = new ArrayList<>();
+        for (String section : List.of("data", "stringData")) {
+            JsonNode values = object.path(section);
+            if (!values.isObject() && holdsValue(values)) {
+                fields.add(section);
+            }
+            values.propertyStream()
+                    .filter(field -> holdsValue(field.getValue()))
+                    .forEach(field -> fields.add(section + "." + field.getKey()));
+        }
+        return fields;
+    }
+
+    private static boolean holdsValue(JsonNode node) {
+        return node.isContainerNode() ? !node.isEmpty() : !node.asText("").isEmpty();
+    }
+
+    private static boolean isText(JsonNode node) {
+        return node.isTextual() && !node.asText().isEmpty();
+    }
+}

@@ -1,0 +1,46 @@
+package dev.platen.core.manifest;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Json;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/**
+ * Which object of an app a resource is.
+ *
+ * @param namespace empty for the app's own namespace, and for a kind that has none
+ * @param name the name, or else the {@code generateName}
+ * @param content a digest of a resource with no name, which nothing else tells apart; otherwise empty
+ */
+public record ResourceId(String group, String kind, String namespace, String name, String content) {
+
+    private static final Pattern SAFE = Pattern.compile("[a-z0-9.-]*");
+    private static final int MAX_STEM = 120;
+
+    /**
+     * {@code kind-name[_namespace][_group].yaml}. Where that would be unsafe, too long or ambiguous, a digest of the
+     * identity follows what is left of it.
+     */
+    public String fileName() {
+        String shownGroup = Kinds.isBuiltIn(group, kind) ? "" : group.isEmpty() ? "core" : group;
+        String lowerKind = kind.toLowerCase(Locale.ROOT);
+        String stem = CharMatcher.is('_').trimTrailingFrom(lowerKind + "-" + name + "_" + namespace + "_" + shownGroup);
+        boolean faithful = content.isEmpty()
+                && stem.length() <= MAX_STEM
+                && !kind.contains("-")
+                && SAFE.matcher(lowerKind + name + namespace + group).matches();
+        if (faithful) {
+            return stem + ".yaml";
+        }
+        String readable = stem.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_-]+", "-");
+        return Ascii.truncate(readable, MAX_STEM, "") + "."
+                + Ids.sha256(Json.bytes(this)).substring(0, 10) + ".yaml";
+    }
+
+    @Override
+    public String toString() {
+        return kind + " " + (namespace.isEmpty() ? "" : namespace + "/") + name;
+    }
+}

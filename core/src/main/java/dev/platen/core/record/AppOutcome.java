@@ -1,0 +1,56 @@
+package dev.platen.core.record;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+import java.util.Optional;
+
+/** What a run did to one app's folder. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = AppOutcome.Published.class, name = "published"),
+    @JsonSubTypes.Type(value = AppOutcome.Unchanged.class, name = "unchanged"),
+    @JsonSubTypes.Type(value = AppOutcome.Removed.class, name = "removed"),
+    @JsonSubTypes.Type(value = AppOutcome.Failed.class, name = "failed"),
+    @JsonSubTypes.Type(value = AppOutcome.Withheld.class, name = "withheld")
+})
+public sealed interface AppOutcome {
+
+    AppId app();
+
+    String folder();
+
+    /** A worker's result stands behind it. */
+    sealed interface Rendered extends AppOutcome {
+
+        String revision();
+
+        /** The {@linkplain Folder#digest() digest} of the manifests. */
+        String output();
+
+        /** Where the files are in the results topic. */
+        Position result();
+
+        List<String> warnings();
+    }
+
+    /** The folder now holds the result's files. */
+    record Published(AppId app, String folder, String revision, String output, Position result, List<String> warnings)
+            implements Rendered {}
+
+    /** A new revision gave the output that was there. The folder keeps its older receipt. */
+    record Unchanged(AppId app, String folder, String revision, String output, Position result, List<String> warnings)
+            implements Rendered {}
+
+    record Removed(AppId app, String folder) implements AppOutcome {}
+
+    /**
+     * The folder is as it was.
+     *
+     * @param revision present if it was the render that failed
+     */
+    record Failed(AppId app, String folder, Optional<String> revision, Failure failure) implements AppOutcome {}
+
+    /** The change was ready, but depends on an app that failed. */
+    record Withheld(AppId app, String folder) implements AppOutcome {}
+}

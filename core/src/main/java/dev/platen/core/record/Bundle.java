@@ -1,0 +1,52 @@
+package dev.platen.core.record;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
+/** A {@link Folder} as it travels: gzip over its JSON. */
+public final class Bundle {
+
+    /** What still fits in a record, after Base64 and beside a receipt. */
+    public static final int MAX_BYTES = 6_000_000;
+
+    private final byte[] gzip;
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    private Bundle(byte[] gzip) {
+        this.gzip = gzip;
+    }
+
+    public static Bundle of(Folder folder) {
+        var bytes = new ByteArrayOutputStream();
+        try (var out = new GZIPOutputStream(bytes)) {
+            out.write(Json.bytes(folder));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        if (bytes.size() > MAX_BYTES) {
+            throw Fault.user(
+                    "the output is %,d bytes after compression, over the limit of %,d; split the app",
+                    bytes.size(), MAX_BYTES);
+        }
+        return new Bundle(bytes.toByteArray());
+    }
+
+    public Folder open() {
+        try (var in = new GZIPInputStream(new ByteArrayInputStream(gzip))) {
+            return Json.read(in.readAllBytes(), Folder.class);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @JsonValue
+    byte[] gzip() {
+        return gzip;
+    }
+}

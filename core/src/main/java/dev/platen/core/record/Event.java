@@ -1,0 +1,38 @@
+package dev.platen.core.record;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.time.Instant;
+import java.util.Optional;
+
+/** A reason to look at a pipeline. It decides neither the commit nor the changed files. */
+public record Event(String id, String pipeline, Instant at, String sender, Cause cause) {
+
+    /** The sender of the events that no person caused. */
+    public static final String PLATEN = "platen";
+
+    public static Event now(String pipeline, String sender, Cause cause) {
+        return new Event(Ids.next(), pipeline, Instant.now(), sender, cause);
+    }
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+    @JsonSubTypes({
+        @JsonSubTypes.Type(value = Push.class, name = "push"),
+        @JsonSubTypes.Type(value = Poll.class, name = "poll"),
+        @JsonSubTypes.Type(value = Start.class, name = "start"),
+        @JsonSubTypes.Type(value = Retry.class, name = "retry")
+    })
+    public sealed interface Cause {}
+
+    /** A webhook, with the provider's own id for the delivery. */
+    public record Push(String provider, Optional<String> delivery) implements Cause {}
+
+    /** Polling found that a repo is no longer as the last run left it. */
+    public record Poll() implements Cause {}
+
+    /** A planner started, perhaps with other tools or settings. */
+    public record Start() implements Cause {}
+
+    /** An earlier run left work undone. */
+    public record Retry(String run) implements Cause {}
+}

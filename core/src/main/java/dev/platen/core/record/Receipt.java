@@ -1,0 +1,27 @@
+package dev.platen.core.record;
+
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What produced a folder. It holds no setting's value.
+ *
+ * @param folder where it was published; a copy of the folder elsewhere is not Platen's
+ * @param commit the source commit of the run that wrote it
+ * @param pins what each reference that can move, such as a tag, stood for
+ * @param output the {@linkplain Folder#digest() digest} of the manifests
+ */
+public record Receipt(
+        int version,
+        String pipeline,
+        AppId app,
+        String folder,
+        String revision,
+        Optional<String> epoch,
+        String commit,
+        Map<String, String> tools,
+        Map<String, String> pins,
+        String output) {
+
+    public static final int VERSION = 1;
+}

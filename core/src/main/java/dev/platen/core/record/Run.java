@@ -1,0 +1,55 @@
+package dev.platen.core.record;
+
+import com.google.common.collect.Streams;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A closed run, as the ledger keeps it. With the results that it points to, it is enough to rebuild its commits.
+ *
+ * @param plan where the run's plan is in the results topic
+ * @param failure why the run as a whole changed nothing
+ */
+public record Run(
+        String pipeline,
+        String id,
+        Instant planned,
+        Instant closed,
+        Position plan,
+        List<Event> events,
+        Optional<SourceCommit> source,
+        Map<String, String> refs,
+        Optional<Failure> failure,
+        List<BranchOutcome> branches,
+        List<String> warnings) {
+
+    public static Run closing(Plan plan, Position position, Optional<Failure> failure, List<BranchOutcome> branches) {
+        return new Run(
+                plan.pipeline(),
+                plan.run(),
+                plan.at(),
+                Instant.now(),
+                position,
+                plan.events(),
+                plan.source(),
+                plan.refs(),
+                failure,
+                branches,
+                plan.warnings());
+    }
+
+    public Stream<AppOutcome> apps() {
+        return branches.stream().flatMap(BranchOutcome::apps);
+    }
+
+    /** Whether another run could do better with the same source. */
+    public boolean needsRetry() {
+        Stream<Failure> ofApps =
+                apps().filter(AppOutcome.Failed.class::isInstance).map(app -> ((AppOutcome.Failed) app).failure());
+        return Streams.concat(failure.stream(), branches.stream().flatMap(branch -> branch.problem().stream()), ofApps)
+                .anyMatch(Failure::mayPass);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.platen.core.record;
+
+import com.google.common.base.Ascii;
+import java.time.Instant;
+
+/** The commit that a run renders, with all that the publisher, who cannot read the source, says about it. */
+public record SourceCommit(
+        String repoUrl, String id, String authorName, String authorEmail, Instant date, String message) {
+
+    public SourceCommit {
+        authorName = Ascii.truncate(authorName, 200, "…");
+        authorEmail = Ascii.truncate(authorEmail, 200, "…");
+        message = Ascii.truncate(message, 16_000, "…");
+    }
+}

@@ -1,0 +1,115 @@
+package dev.platen.core.topic;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.core.record.Fault;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
+/** A Kafka cluster, and Platen's topics in it. */
+public final class Cluster {
+
+    private static final int ADMIN_TIMEOUT_MS = 10_000;
+
+    private final Map<String, String> client;
+    private final Topics topics;
+
+    /**
+     * How the topics are named and made.
+     *
+     * @param replicas absent for the broker's default
+     */
+    public record Topics(String prefix, int partitions, Optional<Short> replicas) {}
+
+    /** {@code client} holds Kafka's own client settings, {@code bootstrap.servers} among them. */
+    public Cluster(Map<String, String> client, Topics topics) {
+        this.client = Map.copyOf(client);
+        this.topics = topics;
+    }
+
+    public String servers() {
+        return requireNonNull(client.get("bootstrap.servers"));
+    }
+
+    public String prefix() {
+        return topics.prefix();
+    }
+
+    public String nameOf(Topic<?> topic) {
+        return topics.prefix() + topic.name();
+    }
+
+    /**
+     * Creates the topics that are missing. It needs no right to create if an operator has made them all.
+     *
+     * @throws org.apache.kafka.common.KafkaException as the cluster gave it
+     */
+    public void createTopics() {
+        Map<String, Object> settings = new HashMap<>(client);
+        settings.put("request.timeout.ms", ADMIN_TIMEOUT_MS);
+        settings.put("default.api.timeout.ms", ADMIN_TIMEOUT_MS);
+        try (Admin admin = Admin.create(settings)) {
+            Set<String> present = outcome(admin.listTopics().names());
+            List<NewTopic> missing = Topic.ALL.stream()
+                    .filter(topic -> !present.contains(nameOf(topic)))
+                    .map(topic -> new NewTopic(nameOf(topic), Optional.of(topics.partitions()), topics.replicas())
+                            .configs(topic.settings()))
+                    .toList();
+            for (KafkaFuture<Void> created :
+                    admin.createTopics(missing).values().values()) {
+                try {
+                    outcome(created);
+                } catch (TopicExistsException e) {
+                    // Another process started at the same time.
+                }
+            }
+        }
+    }
+
+    @CanIgnoreReturnValue
+    private static <T> T outcome(KafkaFuture<T> request) {
+        try {
+            return request.toCompletionStage().toCompletableFuture().join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** A consumer at the start of every partition of {@code topic}. It joins no group; the caller closes it. */
+    public KafkaConsumer<String, byte[]> replay(Topic<?> topic) {
+        Map<String, Object> settings = new HashMap<>(client);
+        settings.remove("group.id");
+        settings.put("enable.auto.commit", false);
+        settings.put("allow.auto.create.topics", false);
+        settings.put("auto.offset.reset", "earliest");
+        // A request for the end offsets waits behind the fetch that is under way.
+        settings.put("fetch.max.wait.ms", 50);
+        var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
+        try {
+            List<TopicPartition> partitions = consumer.partitionsFor(nameOf(topic)).stream()
+                    .map(partition -> new TopicPartition(partition.topic(), partition.partition()))
+                    .toList();
+            if (partitions.isEmpty()) {
+                throw Fault.passing("the topic %s does not exist", nameOf(topic));
+            }
+            consumer.assign(partitions);
+            return consumer;
+        } catch (RuntimeException e) {
+            consumer.close();
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,11 @@
+package dev.platen.core.topic;
+
+import dev.platen.core.record.Position;
+
+/** A record in a stage's hands. Until it is acknowledged, a crash means that it comes again. */
+public record Delivery<T>(T value, Position position, Runnable acknowledgement) {
+
+    public void acknowledge() {
+        acknowledgement.run();
+    }
+}

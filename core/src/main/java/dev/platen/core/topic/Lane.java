@@ -1,0 +1,58 @@
+package dev.platen.core.topic;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.time.Duration;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One pipeline's thread in a stage. Its tasks run in order and need no locks; its waits delay no other pipeline. */
+public final class Lane implements AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
+
+    private final ScheduledExecutorService thread;
+
+    public Lane(String name) {
+        thread = new ScheduledThreadPoolExecutor(
+                1,
+                new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build(),
+                new ThreadPoolExecutor.DiscardPolicy());
+    }
+
+    public void run(Runnable task) {
+        thread.execute(logged(task));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own errors.
+    public void every(Duration interval, Runnable task) {
+        thread.scheduleWithFixedDelay(logged(task), interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Gives the tasks some time to end by themselves, then closes. */
+    public void finish(Duration grace) {
+        MoreExecutors.shutdownAndAwaitTermination(thread, grace);
+    }
+
+    /** Drops the waiting tasks. What they had not acknowledged comes again. */
+    @Override
+    public void close() {
+        thread.shutdownNow();
+    }
+
+    private Runnable logged(Runnable task) {
+        return () -> {
+            try {
+                task.run();
+            } catch (RuntimeException e) {
+                if (!thread.isShutdown()) {
+                    LOG.error("Unexpected error", e);
+                }
+            }
+        };
+    }
+}

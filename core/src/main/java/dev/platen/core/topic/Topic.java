@@ -1,0 +1,107 @@
+package dev.platen.core.topic;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Job;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Position;
+import dev.platen.core.record.Run;
+import dev.platen.core.record.RunRecord;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One of Platen's topics: its name, what it holds, and how that is keyed and encoded. */
+public final class Topic<T> {
+
+    public static final int MAX_RECORD_BYTES = 8 << 20;
+
+    private static final int VERSION = 1;
+    private static final Duration FOREVER = Duration.ofMillis(-1);
+    private static final Logger LOG = LoggerFactory.getLogger(Topic.class);
+
+    public static final Topic<Event> EVENTS = new Topic<>("events", Event.class, Event::pipeline, FOREVER);
+    public static final Topic<Job> JOBS = new Topic<>("jobs", Job.class, Job::key, Duration.ofDays(3));
+    public static final Topic<RunRecord> RESULTS =
+            new Topic<>("results", RunRecord.class, RunRecord::pipeline, FOREVER);
+    public static final Topic<Run> LEDGER = new Topic<>("ledger", Run.class, Run::pipeline, FOREVER);
+
+    public static final List<Topic<?>> ALL = List.of(EVENTS, JOBS, RESULTS, LEDGER);
+
+    private final String name;
+    private final Class<T> type;
+    private final Function<T, String> key;
+    private final Duration retention;
+
+    private Topic(String name, Class<T> type, Function<T, String> key, Duration retention) {
+        this.name = name;
+        this.type = type;
+        this.key = key;
+        this.retention = retention;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String key(T value) {
+        return key.apply(value);
+    }
+
+    Map<String, String> settings() {
+        return Map.of(
+                "cleanup.policy",
+                "delete",
+                "retention.ms",
+                Long.toString(retention.toMillis()),
+                "retention.bytes",
+                "-1",
+                "max.message.bytes",
+                Integer.toString(MAX_RECORD_BYTES));
+    }
+
+    public byte[] encode(T value) {
+        ObjectNode record = JsonNodeFactory.instance.objectNode().put("version", VERSION);
+        return Json.bytes(record.setAll(Json.tree(value)));
+    }
+
+    public T decode(byte[] bytes) throws IOException {
+        int version = Json.read(bytes, Versioned.class).version();
+        if (version != VERSION) {
+            throw new IOException("its version is %d, and this release reads %d".formatted(version, VERSION));
+        }
+        return Json.read(bytes, type);
+    }
+
+    /** Empty for a record that cannot be read, which is logged and blocks nothing. */
+    public Optional<T> read(ConsumerRecord<?, byte[]> record) {
+        try {
+            return Optional.of(decode(Objects.requireNonNullElse(record.value(), new byte[0])));
+        } catch (IOException e) {
+            LOG.error(
+                    "Skipping {}-{} at offset {}: {}",
+                    record.topic(),
+                    record.partition(),
+                    record.offset(),
+                    e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    /** Hands a record to {@code stage}, which then owes the acknowledgement. */
+    public void deliver(ConsumerRecord<?, byte[]> record, Runnable acknowledge, Consumer<Delivery<T>> stage) {
+        var position = new Position(record.partition(), record.offset());
+        read(record).ifPresentOrElse(value -> stage.accept(new Delivery<>(value, position, acknowledge)), acknowledge);
+    }
+
+    private record Versioned(int version) {}
+}

@@ -1,0 +1,3 @@
+resources: [../base]
+replicas:
+  - {name: cart, count: 2}

@@ -1,0 +1,6 @@
+resources: [../base]
+configMapGenerator:
+  - name: cart
+    namespace: shop
+    behavior: merge
+    literals: [LOG_LEVEL=debug]

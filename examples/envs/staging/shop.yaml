@@ -1,0 +1,1 @@
+image: registry.example.com/shop:1.5.0

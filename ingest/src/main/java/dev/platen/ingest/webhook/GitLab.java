@@ -1,0 +1,70 @@
+package dev.platen.ingest.webhook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Splitter;
+import com.google.common.hash.Hashing;
+import dev.platen.core.record.Secret;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+
+/** Sends the secret itself, or signs as Standard Webhooks do if the secret is a signing token. */
+final class GitLab implements Provider {
+
+    private static final String SIGNING_TOKEN = "whsec_";
+    private static final Duration MAX_AGE = Duration.ofMinutes(5);
+
+    private final Clock clock;
+
+    GitLab(Clock clock) {
+        this.clock = clock;
+    }
+
+    @Override
+    public boolean isAuthentic(Webhook webhook, Secret secret) {
+        return webhook.header("X-Gitlab-Token").filter(secret::matches).isPresent() || isSigned(webhook, secret);
+    }
+
+    @Override
+    public Optional<Push> read(Webhook webhook) {
+        JsonNode json = webhook.json();
+        String event = webhook.requiredHeader("X-Gitlab-Event");
+        boolean systemPush = event.equals("System Hook")
+                && Fields.firstText(json, "/object_kind", "/event_name").equals(Optional.of("push"));
+        if (!event.equals("Push Hook") && !systemPush) {
+            return Optional.empty();
+        }
+        return Optional.of(new Push(
+                List.of(Fields.text(json, "/ref")),
+                Fields.sender(json, "/user_username", "/user_name"),
+                webhook.header("webhook-id").or(() -> webhook.header("Idempotency-Key"))));
+    }
+
+    private boolean isSigned(Webhook webhook, Secret secret) {
+        String timestamp = webhook.header("webhook-timestamp").orElse("");
+        if (!secret.reveal().startsWith(SIGNING_TOKEN) || !isRecent(timestamp)) {
+            return false;
+        }
+        String signed = webhook.header("webhook-id").orElse("") + "." + timestamp + ".";
+        return Signatures.fromBase64(secret.reveal().substring(SIGNING_TOKEN.length()))
+                .map(key -> Hashing.hmacSha256(key)
+                        .newHasher()
+                        .putString(signed, UTF_8)
+                        .putBytes(webhook.body())
+                        .hash())
+                .map(hash -> new Secret("v1," + Base64.getEncoder().encodeToString(hash.asBytes())))
+                .filter(expected -> Splitter.on(' ')
+                        .splitToStream(webhook.header("webhook-signature").orElse(""))
+                        .anyMatch(expected::matches))
+                .isPresent();
+    }
+
+    private boolean isRecent(String seconds) {
+        return seconds.matches("[0-9]{1,12}")
+                && Math.abs(clock.instant().getEpochSecond() - Long.parseLong(seconds)) <= MAX_AGE.toSeconds();
+    }
+}

@@ -1,0 +1,30 @@
+package dev.platen.ingest.webhook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
+import dev.platen.core.record.Secret;
+import java.util.Base64;
+import java.util.Optional;
+
+/** HMAC-SHA256 in the forms that providers send. */
+final class Signatures {
+
+    private Signatures() {}
+
+    /** Whether {@code claimed} is {@code prefix} followed by the signature of {@code message} in hex. */
+    static boolean matchesHex(Optional<String> claimed, String prefix, Secret secret, byte[] message) {
+        var expected = new Secret(
+                prefix + Hashing.hmacSha256(secret.reveal().getBytes(UTF_8)).hashBytes(message));
+        return claimed.map(Ascii::toLowerCase).filter(expected::matches).isPresent();
+    }
+
+    static Optional<byte[]> fromBase64(String text) {
+        try {
+            return Optional.of(Base64.getDecoder().decode(text)).filter(bytes -> bytes.length > 0);
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+}

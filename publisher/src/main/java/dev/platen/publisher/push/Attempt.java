@@ -1,0 +1,150 @@
+package dev.platen.publisher.push;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Strings;
+import dev.platen.core.git.EnvironmentRepo;
+import dev.platen.core.git.Mark;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Plan;
+import dev.platen.core.record.SourceCommit;
+import dev.platen.publisher.tree.Changes;
+import dev.platen.publisher.tree.CommitMessage;
+import dev.platen.publisher.tree.Received;
+import dev.platen.publisher.tree.Trees;
+import java.io.IOException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.eclipse.jgit.internal.storage.file.FileRepository;
+import org.eclipse.jgit.lib.CommitBuilder;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectInserter;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.lib.PersonIdent;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.notes.NoteMap;
+import org.eclipse.jgit.revwalk.RevCommit;
+
+/** One look at a branch, and the push that would take it from there to where a run wants it. */
+final class Attempt {
+
+    private static final String COMMITTER = "Platen";
+    private static final String COMMITTER_EMAIL = "platen@localhost";
+
+    /**
+     * What is left to do, and how things will stand once that is done.
+     *
+     * @param moves none if the run has landed in full
+     */
+    record Step(List<Pusher.Move> moves, BranchOutcome.Landed outcome) {}
+
+    private final Pipeline pipeline;
+    private final Repository repository;
+    private final EnvironmentRepo remote;
+    private final Plan plan;
+    private final Plan.Branch branch;
+    private final SourceCommit source;
+    private final Mark.Writer writer;
+
+    Attempt(Pipeline pipeline, Repository repository, EnvironmentRepo remote, Plan plan, Plan.Branch branch) {
+        this.pipeline = pipeline;
+        this.repository = repository;
+        this.remote = remote;
+        this.plan = plan;
+        this.branch = branch;
+        this.source = plan.source().orElseThrow();
+        this.writer = new Mark.Writer(plan.pipeline(), branch.name(), plan.run());
+    }
+
+    /** Empty if the run is stale. */
+    Optional<Step> prepare(Map<AppId, Received> results) throws IOException {
+        Optional<RevCommit> landed = landed();
+        Optional<Mark> base = remote.base(branch.name());
+        Optional<String> baseRun = base.map(mark -> mark.platen().run());
+        boolean marked = baseRun.equals(Optional.of(plan.run()));
+        if (landed.isEmpty() && !marked && !baseRun.equals(branch.base())) {
+            return Optional.empty();
+        }
+        Optional<RevCommit> parent = landed.isPresent() ? remote.parent(landed.get()) : remote.head(branch.name());
+        Changes changes = Changes.of(branch, source, results, remote.tree(parent, pipeline));
+        Optional<Mark> before = landed.isPresent() ? parent.flatMap(remote::baseOf) : base;
+        var mark = new Mark(changes.withholds() ? before.flatMap(Mark::drySha) : Optional.of(source.id()), writer);
+
+        List<Pusher.Move> moves = new ArrayList<>();
+        // One pack for all of a commit's objects is several times quicker than a file for each.
+        try (ObjectInserter inserter =
+                ((FileRepository) repository).getObjectDatabase().newPackInserter()) {
+            Optional<RevCommit> commit = landed;
+            if (landed.isEmpty() && !changes.isEmpty()) {
+                commit = Optional.of(commit(inserter, parent, changes));
+                moves.add(new Pusher.Move(Constants.R_HEADS + branch.name(), parent, commit.get()));
+            }
+            Optional<RevCommit> head = commit.or(() -> parent);
+            boolean ours = before.filter(last -> !last.platen().pipeline().equals(plan.pipeline()))
+                    .isEmpty();
+            boolean needsNote = commit.isPresent()
+                    ? remote.note(commit.get()).isEmpty()
+                    : before.isPresent() && ours && !before.get().drySha().equals(mark.drySha());
+            if (needsNote) {
+                moves.add(new Pusher.Move(Mark.NOTES, remote.notesHead(), note(inserter, head.orElseThrow(), mark)));
+            }
+            inserter.flush();
+            return Optional.of(new Step(
+                    moves,
+                    new BranchOutcome.Landed(
+                            branch.name(),
+                            head.map(ObjectId::name),
+                            commit.map(made -> new BranchOutcome.Commit(
+                                    made.name(), new String(made.getRawBuffer(), UTF_8), changes.metadata())),
+                            needsNote || marked || commit.isPresent() ? Optional.of(mark.note()) : Optional.empty(),
+                            Optional.empty(),
+                            changes.environments())));
+        }
+    }
+
+    /** The run's own commit, if an earlier try pushed it. It can only lie above the head that the planner saw. */
+    private Optional<RevCommit> landed() {
+        return remote.history(branch.name())
+                .takeWhile(commit -> !branch.head().equals(Optional.of(commit.name())))
+                .filter(commit -> Mark.fromTrailers(commit).map(Mark::platen).equals(Optional.of(writer)))
+                .findFirst();
+    }
+
+    /** It bears the plan's time, so two publishers make the very same commit. */
+    private RevCommit commit(ObjectInserter inserter, Optional<RevCommit> parent, Changes changes) throws IOException {
+        var commit = new CommitBuilder();
+        try (ObjectReader reader = repository.newObjectReader()) {
+            commit.setTreeId(Trees.apply(reader, inserter, parent, changes.folders(), changes.metadata()));
+        }
+        parent.ifPresent(commit::setParentId);
+        commit.setAuthor(ident(
+                Objects.requireNonNullElse(Strings.emptyToNull(source.authorName()), COMMITTER), source.authorEmail()));
+        commit.setCommitter(ident(COMMITTER, COMMITTER_EMAIL));
+        commit.setMessage(CommitMessage.of(changes, source, writer));
+        inserter.insert(commit);
+        return RevCommit.parse(commit.build());
+    }
+
+    private ObjectId note(ObjectInserter inserter, RevCommit on, Mark mark) throws IOException {
+        NoteMap notes = remote.readNotes();
+        notes.set(on, mark.note(), inserter);
+        var commit = new CommitBuilder();
+        commit.setTreeId(notes.writeTree(inserter));
+        remote.notesHead().ifPresent(commit::setParentId);
+        commit.setAuthor(ident(COMMITTER, COMMITTER_EMAIL));
+        commit.setCommitter(commit.getAuthor());
+        commit.setMessage("Note run %s on %s\n".formatted(plan.run(), branch.name()));
+        return inserter.insert(commit);
+    }
+
+    private PersonIdent ident(String name, String email) {
+        return new PersonIdent(name, email, plan.at(), ZoneOffset.UTC);
+    }
+}

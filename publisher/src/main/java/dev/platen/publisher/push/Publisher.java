@@ -1,0 +1,110 @@
+package dev.platen.publisher.push;
+
+import dev.platen.core.git.EnvironmentRepo;
+import dev.platen.core.git.Mark;
+import dev.platen.core.git.Mirror;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Plan;
+import dev.platen.core.topic.Retries;
+import dev.platen.publisher.tree.Received;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.eclipse.jgit.lib.ObjectId;
+
+/**
+ * Lands one pipeline's runs in the environment repo. Publishing a run again, or in two processes at once, does no harm:
+ * each push is a compare-and-set. For one thread.
+ */
+public final class Publisher {
+
+    /** Pushes that fail while the remote stands still. Losing a race with another writer is not counted. */
+    private static final int MAX_REFUSALS = 2;
+
+    private static final int MAX_TRIES = 12;
+
+    private final Pipeline pipeline;
+    private final Mirror mirror;
+    private final Pusher pusher;
+    private Map<String, ObjectId> refs = new HashMap<>();
+
+    public Publisher(Pipeline pipeline, Mirror mirror) {
+        this.pipeline = pipeline;
+        this.mirror = mirror;
+        this.pusher = new Pusher(mirror);
+    }
+
+    /**
+     * Blocks while the remote cannot be read: until then, nobody can tell what an earlier try left there, and the ledger
+     * must not guess.
+     *
+     * @param results one for each of the plan's jobs
+     */
+    public List<BranchOutcome> publish(Plan plan, Map<AppId, Received> results) {
+        if (!plan.branches().isEmpty()) {
+            readRemote();
+        }
+        List<BranchOutcome> outcomes = new ArrayList<>();
+        for (Plan.Branch branch : plan.branches()) {
+            outcomes.add(publish(plan, branch, results));
+        }
+        return outcomes;
+    }
+
+    private BranchOutcome publish(Plan plan, Plan.Branch branch, Map<AppId, Received> results) {
+        String complaint = "";
+        for (int tries = 0, refusals = 0; ; tries++) {
+            Attempt.Step step;
+            try (var remote = new EnvironmentRepo(mirror.repository(), refs)) {
+                step = new Attempt(pipeline, mirror.repository(), remote, plan, branch)
+                        .prepare(results)
+                        .orElse(null);
+            } catch (IOException | RuntimeException e) {
+                return new BranchOutcome.Refused(branch.name(), Failure.of(e));
+            }
+            if (step == null) {
+                return new BranchOutcome.Stale(branch.name());
+            }
+            if (step.moves().isEmpty()) {
+                return step.outcome();
+            }
+            if (refusals == MAX_REFUSALS || tries == MAX_TRIES) {
+                return refused(step, Failure.passing("cannot push to %s: %s".formatted(mirror.url(), complaint)));
+            }
+            Optional<String> trouble = pusher.push(step.moves());
+            if (trouble.isEmpty()) {
+                step.moves().forEach(move -> refs.put(move.ref(), move.to().copy()));
+                return step.outcome();
+            }
+            // A push that reports failure may have landed. Only the remote knows.
+            complaint = trouble.get();
+            Map<String, ObjectId> before = refs;
+            readRemote();
+            refusals += before.equals(refs) ? 1 : 0;
+        }
+    }
+
+    /** If only the note is missing, the commit is out there, and the ledger has to say so. */
+    private static BranchOutcome refused(Attempt.Step step, Failure failure) {
+        BranchOutcome.Landed meant = step.outcome();
+        return step.moves().stream().allMatch(move -> move.ref().equals(Mark.NOTES))
+                ? new BranchOutcome.Landed(
+                        meant.name(),
+                        meant.head(),
+                        meant.commit(),
+                        Optional.empty(),
+                        Optional.of(failure),
+                        meant.environments())
+                : new BranchOutcome.Refused(meant.name(), failure);
+    }
+
+    private void readRemote() {
+        refs = new HashMap<>(Retries.untilDone("publish for " + pipeline.name(), mirror::fetch));
+    }
+}

@@ -1,0 +1,30 @@
+package dev.platen.publisher.push;
+
+import dev.platen.core.topic.Topic;
+import io.smallrye.reactive.messaging.kafka.api.IncomingKafkaRecordMetadata;
+import jakarta.enterprise.context.ApplicationScoped;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.reactive.messaging.Incoming;
+import org.eclipse.microprofile.reactive.messaging.Message;
+
+/** Binds {@link Publishers} to the results topic. */
+@ApplicationScoped
+class PublisherChannel {
+
+    private final Publishers publishers;
+
+    PublisherChannel(Publishers publishers) {
+        this.publishers = publishers;
+    }
+
+    @Incoming("publisher")
+    @SuppressWarnings("unchecked")
+    CompletionStage<Void> take(Message<byte[]> message) {
+        var record = message.getMetadata(IncomingKafkaRecordMetadata.class)
+                .orElseThrow()
+                .getRecord();
+        Topic.RESULTS.deliver(record, message::ack, publishers::take);
+        return CompletableFuture.completedStage(null);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.platen.publisher.push;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.platen.core.git.Mirror;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.eclipse.jgit.errors.TransportException;
+import org.eclipse.jgit.internal.JGitText;
+import org.eclipse.jgit.lib.NullProgressMonitor;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.transport.RemoteRefUpdate;
+import org.eclipse.jgit.transport.Transport;
+
+/** Moves refs on the remote: only forwards, and only from where they were just read. */
+final class Pusher {
+
+    private static final Set<RemoteRefUpdate.Status> TAKEN =
+            EnumSet.of(RemoteRefUpdate.Status.OK, RemoteRefUpdate.Status.UP_TO_DATE);
+
+    record Move(String ref, Optional<RevCommit> from, ObjectId to) {}
+
+    private final Mirror mirror;
+
+    Pusher(Mirror mirror) {
+        this.mirror = mirror;
+    }
+
+    /**
+     * Pushes all the moves at once, or in order if the server cannot do that.
+     *
+     * @return what went wrong, if anything did. Some or all of the moves may have been made even so.
+     */
+    Optional<String> push(List<Move> moves) {
+        try {
+            return send(moves);
+        } catch (IOException e) {
+            if (e instanceof TransportException
+                    && String.valueOf(e.getMessage()).contains(JGitText.get().atomicPushNotSupported)) {
+                return push(moves.subList(0, 1)).or(() -> push(moves.subList(1, moves.size())));
+            }
+            return Optional.of(mirror.describe(e));
+        }
+    }
+
+    private Optional<String> send(List<Move> moves) throws IOException {
+        List<RemoteRefUpdate> updates = new ArrayList<>();
+        for (Move move : moves) {
+            ObjectId expected = move.from().<ObjectId>map(RevCommit::copy).orElse(ObjectId.zeroId());
+            updates.add(new RemoteRefUpdate(
+                    mirror.repository(), (String) null, move.to(), move.ref(), false, move.ref(), expected));
+        }
+        try (Transport transport = mirror.connect()) {
+            transport.setPushAtomic(moves.size() > 1);
+            String said = transport
+                    .push(NullProgressMonitor.INSTANCE, updates)
+                    .getMessages()
+                    .strip();
+            String refused = updates.stream()
+                    .filter(update -> !TAKEN.contains(update.getStatus()))
+                    .map(update -> update.getRemoteName() + ": "
+                            + Objects.requireNonNullElse(update.getMessage(), update.getStatus()))
+                    .collect(joining("; "));
+            return refused.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(said.isEmpty() ? refused : refused + " (" + said + ")");
+        }
+    }
+}

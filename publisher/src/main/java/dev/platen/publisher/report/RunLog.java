@@ -1,0 +1,42 @@
+package dev.platen.publisher.report;
+
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Run;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the operator's log what a run did. */
+public final class RunLog {
+
+    private static final Logger LOG = LoggerFactory.getLogger(RunLog.class);
+
+    private RunLog() {}
+
+    public static void report(Run run) {
+        String name = "%s run %s%s"
+                .formatted(
+                        run.pipeline(),
+                        run.id(),
+                        run.source()
+                                .map(source -> " of " + Ids.abbreviate(source.id()))
+                                .orElse(""));
+        run.failure().ifPresent(failure -> LOG.warn("{} failed: {}", name, failure.message()));
+        run.warnings().forEach(warning -> LOG.warn("{}: {}", name, warning));
+        for (BranchOutcome branch : run.branches()) {
+            branch.problem().ifPresent(problem -> LOG.warn("{}: {}: {}", name, branch.name(), problem.message()));
+            if (branch instanceof BranchOutcome.Landed landed) {
+                String did = landed.commit()
+                        .map(commit -> "committed " + Ids.abbreviate(commit.id()))
+                        .orElse("no change");
+                LOG.info("{}: {}: {}", name, branch.name(), did);
+            }
+        }
+        run.apps().forEach(app -> {
+            if (app instanceof AppOutcome.Failed failed) {
+                LOG.warn("{}: {} failed: {}", name, app.app(), failed.failure().message());
+            }
+        });
+    }
+}

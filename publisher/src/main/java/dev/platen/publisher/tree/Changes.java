@@ -1,0 +1,138 @@
+package dev.platen.publisher.tree;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.PublishedTree;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.AppMetadata;
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Bundle;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Plan;
+import dev.platen.core.record.Result;
+import dev.platen.core.record.SourceCommit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What a run does to one commit of a branch. Equal arguments give equal changes, so a publisher that comes after a
+ * crash finds again what the first one did.
+ *
+ * @param folders what each folder that changes is to hold; nothing, if it is removed
+ * @param metadata the files to write outside the apps' folders, by path
+ */
+public record Changes(
+        List<BranchOutcome.Environment> environments,
+        SortedMap<String, Optional<Bundle>> folders,
+        SortedMap<String, String> metadata) {
+
+    /** What the failures of one environment may add up to, so that the run fits in a record. */
+    private static final int MESSAGE_BUDGET = 1_000_000;
+
+    private static final int SHORTEST_MESSAGE = 100;
+
+    public static Changes of(
+            Plan.Branch branch, SourceCommit source, Map<AppId, Received> results, PublishedTree tree) {
+        List<BranchOutcome.Environment> environments = new ArrayList<>();
+        SortedMap<String, Optional<Bundle>> folders = new TreeMap<>();
+        SortedMap<String, String> metadata = new TreeMap<>();
+        for (Plan.Environment planned : branch.environments()) {
+            List<AppOutcome> intended = planned.tasks().stream()
+                    .flatMap(task -> outcome(task, results, tree).stream())
+                    .toList();
+            BranchOutcome.Environment environment = settle(planned, intended);
+            environments.add(environment);
+            for (AppOutcome outcome : environment.outcomes()) {
+                if (outcome instanceof AppOutcome.Published) {
+                    var rendered = (Result.Rendered)
+                            requireNonNull(results.get(outcome.app())).result();
+                    folders.put(outcome.folder(), Optional.of(rendered.files()));
+                } else if (outcome instanceof AppOutcome.Removed) {
+                    folders.put(outcome.folder(), Optional.empty());
+                }
+            }
+            if (environment.outcomes().stream().anyMatch(Changes::writes)) {
+                metadata.put(GitTree.join(planned.path(), AppMetadata.FILE), Json.indented(RootMetadata.of(source)));
+            }
+        }
+        return new Changes(List.copyOf(environments), folders, metadata);
+    }
+
+    public boolean isEmpty() {
+        return folders.isEmpty();
+    }
+
+    public boolean withholds() {
+        return environments.stream().anyMatch(BranchOutcome.Environment::withheld);
+    }
+
+    private static boolean writes(AppOutcome outcome) {
+        return outcome instanceof AppOutcome.Published || outcome instanceof AppOutcome.Removed;
+    }
+
+    /** Ownership is checked again here: someone may have pushed since the plan was made. */
+    private static Optional<AppOutcome> outcome(Plan.Task task, Map<AppId, Received> results, PublishedTree tree) {
+        if (task instanceof Plan.Fail known) {
+            return Optional.of(new AppOutcome.Failed(task.app(), task.folder(), known.revision(), known.failure()));
+        }
+        if (task instanceof Plan.Render render) {
+            return Optional.of(rendered(render, requireNonNull(results.get(task.app())), tree));
+        }
+        return tree.receipt(task.folder()).map(ours -> new AppOutcome.Removed(task.app(), task.folder()));
+    }
+
+    private static AppOutcome rendered(Plan.Render task, Received received, PublishedTree tree) {
+        if (received.result() instanceof Result.Failed failed) {
+            return new AppOutcome.Failed(task.app(), task.folder(), Optional.of(task.revision()), failed.failure());
+        }
+        Optional<Failure> obstacle = tree.obstacle(task.folder());
+        if (obstacle.isPresent()) {
+            return new AppOutcome.Failed(task.app(), task.folder(), Optional.empty(), obstacle.get());
+        }
+        var result = (Result.Rendered) received.result();
+        String output = result.receipt().output();
+        boolean same = tree.receipt(task.folder())
+                        .filter(last -> last.output().equals(output))
+                        .isPresent()
+                && tree.holds(task.folder(), result.files().open());
+        return same
+                ? new AppOutcome.Unchanged(
+                        task.app(), task.folder(), task.revision(), output, received.position(), result.warnings())
+                : new AppOutcome.Published(
+                        task.app(), task.folder(), task.revision(), output, received.position(), result.warnings());
+    }
+
+    /** Takes back what must not happen without an app that failed: the rest of an atomic environment, or its move. */
+    private static BranchOutcome.Environment settle(Plan.Environment planned, List<AppOutcome> intended) {
+        Set<AppId> failed = intended.stream()
+                .filter(AppOutcome.Failed.class::isInstance)
+                .map(AppOutcome::app)
+                .collect(toSet());
+        boolean withheld = planned.atomic() && !failed.isEmpty();
+        int length = Math.max(SHORTEST_MESSAGE, MESSAGE_BUDGET / Math.max(1, failed.size()));
+        List<AppOutcome> outcomes = intended.stream()
+                .map(outcome -> {
+                    if (outcome instanceof AppOutcome.Failed failure) {
+                        return new AppOutcome.Failed(
+                                failure.app(),
+                                failure.folder(),
+                                failure.revision(),
+                                failure.failure().shortenedTo(length));
+                    }
+                    return writes(outcome) && (withheld || failed.contains(outcome.app()))
+                            ? new AppOutcome.Withheld(outcome.app(), outcome.folder())
+                            : outcome;
+                })
+                .toList();
+        return new BranchOutcome.Environment(planned.name(), planned.path(), planned.skipped(), withheld, outcomes);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.platen.publisher.tree;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import dev.platen.core.git.Mark;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.SourceCommit;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Says which apps a commit changes, and why. */
+public final class CommitMessage {
+
+    private static final int NAMES_IN_SUBJECT = 3;
+    private static final int MAX_SOURCE_SUBJECT = 200;
+
+    private CommitMessage() {}
+
+    public static String of(Changes changes, SourceCommit source, Mark.Writer writer) {
+        List<AppOutcome> outcomes = changes.environments().stream()
+                .flatMap(environment -> environment.outcomes().stream())
+                .toList();
+        List<AppId> updated = apps(outcomes, AppOutcome.Published.class);
+        List<AppId> removed = apps(outcomes, AppOutcome.Removed.class);
+        String summary = Stream.concat(summary("update", updated), summary("remove", removed))
+                .collect(joining("; "));
+        String list = Stream.concat(
+                        updated.stream().map(app -> "Update " + app),
+                        removed.stream().map(app -> "Remove " + app))
+                .collect(joining("\n"));
+        return "%s: %s\n\nFrom \"%s\"\n\n%s\n\n%s"
+                .formatted(
+                        Ids.abbreviate(source.id()),
+                        summary,
+                        subject(source),
+                        list,
+                        Mark.trailers(source.id(), writer));
+    }
+
+    private static List<AppId> apps(List<AppOutcome> outcomes, Class<? extends AppOutcome> kind) {
+        return outcomes.stream()
+                .filter(kind::isInstance)
+                .map(AppOutcome::app)
+                .sorted()
+                .toList();
+    }
+
+    private static Stream<String> summary(String verb, List<AppId> apps) {
+        List<String> names = apps.stream().map(AppId::name).distinct().toList();
+        if (names.isEmpty()) {
+            return Stream.empty();
+        }
+        return Stream.of(
+                verb + " " + (names.size() > NAMES_IN_SUBJECT ? names.size() + " apps" : String.join(", ", names)));
+    }
+
+    /** One line, mid-message and behind a prefix, so that nothing in it can pass for a trailer. */
+    private static String subject(SourceCommit source) {
+        String first = source.message().strip().lines().findFirst().orElse("");
+        return Ascii.truncate(CharMatcher.javaIsoControl().replaceFrom(first, ' '), MAX_SOURCE_SUBJECT, "…");
+    }
+}

@@ -1,0 +1,38 @@
+package dev.platen.renderer.check;
+
+import dev.platen.core.manifest.Resource;
+import dev.platen.core.record.Fault;
+import dev.platen.renderer.config.App;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Applies an app's {@code secrets} setting. It runs before anything is cached, sent or logged. */
+public final class SecretCheck {
+
+    private SecretCheck() {}
+
+    /** The resources that may be published. A Secret whose values are all empty is a placeholder, and always may. */
+    public static List<Resource> apply(App app, List<Resource> resources, Consumer<String> warn) {
+        List<String> found = resources.stream()
+                .filter(resource -> !resource.secretFields().isEmpty())
+                .map(secret ->
+                        "%s (%s)".formatted(secret.id(app.namespace()), String.join(", ", secret.secretFields())))
+                .toList();
+        if (found.isEmpty()) {
+            return resources;
+        }
+        return switch (app.secrets()) {
+            case ALLOW -> resources;
+            case OMIT -> {
+                found.forEach(secret -> warn.accept("left out " + secret));
+                yield resources.stream()
+                        .filter(resource -> resource.secretFields().isEmpty())
+                        .toList();
+            }
+            case REJECT ->
+                throw Fault.user(
+                        "Secret values would be committed in plain text; set 'secrets: omit' on the app to leave them out, or 'secrets: allow' to publish them: %s",
+                        String.join(", ", found));
+        };
+    }
+}

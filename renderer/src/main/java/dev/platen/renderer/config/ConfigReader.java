@@ -1,0 +1,190 @@
+package dev.platen.renderer.config;
+
+import com.google.common.base.Splitter;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.AppMetadata;
+import dev.platen.core.record.Fault;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.Repository;
+
+/** Reads {@code platen.yaml}. Whatever is wrong in it is a fault of the whole run. */
+public final class ConfigReader {
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9]([A-Za-z0-9._-]{0,198}[A-Za-z0-9])?");
+
+    private record RootFile(
+            Field version, List<Field> include, Map<String, Field> environments, Optional<List<Field>> apps) {}
+
+    private record IncludedFile(Optional<Field> version, List<Field> apps) {}
+
+    record EnvironmentEntry(
+            String branch,
+            Optional<String> path,
+            Optional<String> kubeVersion,
+            List<String> apiVersions,
+            boolean atomic) {
+        EnvironmentEntry {
+            kubeVersion = kubeVersion.map(KubeVersion::numeric);
+        }
+    }
+
+    private record AppEntry(
+            Field name,
+            Optional<String> namespace,
+            Optional<String> project,
+            List<Field> environments,
+            Field source,
+            Optional<App.Layout> layout,
+            Optional<App.Secrets> secrets) {}
+
+    private final RepoFiles repo;
+    private final Set<String> files = new LinkedHashSet<>();
+    private final List<String> warnings = new ArrayList<>();
+    private final Map<String, Environment> environments = new LinkedHashMap<>();
+    private final Claims claims = new Claims();
+    private final List<App> apps = new ArrayList<>();
+
+    private ConfigReader(GitTree tree) {
+        this.repo = new RepoFiles(tree, link -> {});
+    }
+
+    public static Config read(GitTree tree) {
+        return new ConfigReader(tree).readAll();
+    }
+
+    private Config readAll() {
+        Field top = parse(Config.FILE)
+                .orElseThrow(() -> Fault.user("%s is missing from the root of the repo", Config.FILE));
+        RootFile root = top.as(RootFile.class);
+        checkVersion(root.version());
+        if (root.environments().isEmpty()) {
+            throw top.near("environments").error("at least one environment is required");
+        }
+        root.environments().forEach(this::addEnvironment);
+        addApps(top, root.apps().orElse(List.of()), root.include().isEmpty());
+        root.include().forEach(this::include);
+        return new Config(
+                List.copyOf(environments.values()), List.copyOf(apps), Set.copyOf(files), List.copyOf(warnings));
+    }
+
+    private void include(Field pattern) {
+        String text = pattern.text();
+        List<String> paths =
+                Fault.at(pattern.node().at() + ": " + pattern.path(), () -> repo.glob(RepoFiles.resolve("", text)));
+        if (paths.isEmpty() && !Glob.isPattern(text)) {
+            throw pattern.error("the file %s does not exist", text);
+        }
+        if (paths.isEmpty()) {
+            warnings.add(pattern.error("%s matches no file", text).failure().message());
+        }
+        for (String path : paths) {
+            parse(path).ifPresent(top -> {
+                IncludedFile file = top.as(IncludedFile.class);
+                file.version().ifPresent(ConfigReader::checkVersion);
+                addApps(top, file.apps(), true);
+            });
+        }
+    }
+
+    /** Empty for a file that is missing, or was read already. */
+    private Optional<Field> parse(String path) {
+        return repo.find(path)
+                .filter(Entry::isFile)
+                .filter(file -> files.add(file.path()))
+                .map(file -> Field.root(Yaml.read(path, repo.read(file))));
+    }
+
+    private void addEnvironment(String name, Field field) {
+        checkName(name, field);
+        EnvironmentEntry entry = field.as(EnvironmentEntry.class);
+        if (!Repository.isValidRefName(Constants.R_HEADS + entry.branch())
+                || entry.branch().startsWith("refs/")) {
+            throw field.near("branch").error("'%s' is not a valid branch name", entry.branch());
+        }
+        List<String> folders = Splitter.on('/')
+                .omitEmptyStrings()
+                .splitToStream(entry.path().orElse(""))
+                .filter(folder -> !folder.equals("."))
+                .toList();
+        folders.forEach(folder -> checkName(folder, field.near("path")));
+        var environment = new Environment(
+                name,
+                entry.branch(),
+                String.join("/", folders),
+                entry.kubeVersion(),
+                entry.apiVersions(),
+                entry.atomic(),
+                field);
+        claims.add(environment);
+        environments.put(name, environment);
+    }
+
+    private void addApps(Field file, List<Field> entries, boolean required) {
+        // A file that was cut short must not read as "remove every app".
+        Field list = file.entries().get("apps");
+        if (list == null ? required : list.node().isNull()) {
+            throw file.near("apps").error("'apps' is required; write 'apps: []' if there are none");
+        }
+        entries.forEach(this::addApp);
+    }
+
+    private void addApp(Field field) {
+        AppEntry entry = field.as(AppEntry.class);
+        String name = entry.name().text();
+        checkName(name, entry.name());
+        entry.source().as(SourceSettings.class);
+        for (Environment environment : environmentsOf(entry, field)) {
+            var app = new App(
+                    name,
+                    environment,
+                    entry.namespace().orElse(""),
+                    entry.project().orElse("default"),
+                    entry.source(),
+                    entry.layout().orElse(App.Layout.SPLIT),
+                    entry.secrets().orElse(App.Secrets.REJECT));
+            claims.add(app, entry.name());
+            apps.add(app);
+        }
+    }
+
+    private Collection<Environment> environmentsOf(AppEntry entry, Field field) {
+        if (!field.entries().containsKey("environments")) {
+            return environments.values();
+        }
+        if (entry.environments().isEmpty()) {
+            throw field.near("environments").error("name at least one environment, or leave the key out for all");
+        }
+        return entry.environments().stream()
+                .map(name -> Optional.ofNullable(environments.get(name.text()))
+                        .orElseThrow(() -> name.error(
+                                "no environment '%s'; there are %s",
+                                name.text(), String.join(", ", environments.keySet()))))
+                .distinct()
+                .toList();
+    }
+
+    private static void checkVersion(Field version) {
+        if (!version.text().equals("1")) {
+            throw version.error("this release reads version 1, not '%s'", version.text());
+        }
+    }
+
+    private static void checkName(String name, Field field) {
+        if (!NAME.matcher(name).matches() || name.equalsIgnoreCase(AppMetadata.FILE)) {
+            throw field.error(
+                    "'%s' cannot name a folder: use up to 200 letters, digits, '.', '_' and '-', with a letter or digit at each end",
+                    name);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.platen.renderer.config;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A branch of the environment repo, or a folder on one.
+ *
+ * @param path empty for the branch's root
+ * @param declaration where to report a problem with it
+ */
+public record Environment(
+        String name,
+        String branch,
+        String path,
+        Optional<String> kubeVersion,
+        List<String> apiVersions,
+        boolean atomic,
+        Field declaration) {}

@@ -1,0 +1,44 @@
+package dev.platen.renderer.config;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.platen.core.record.Fault;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Argo CD's {@code source.helm}. */
+public record HelmSettings(
+        Optional<String> releaseName,
+        Optional<String> namespace,
+        List<String> valueFiles,
+        boolean ignoreMissingValueFiles,
+        Optional<String> values,
+        Optional<ObjectNode> valuesObject,
+        List<Parameter> parameters,
+        List<FileParameter> fileParameters,
+        Optional<String> kubeVersion,
+        List<String> apiVersions,
+        boolean skipCrds,
+        boolean skipTests,
+        boolean skipSchemaValidation,
+        boolean passCredentials,
+        Optional<String> version) {
+
+    public HelmSettings {
+        kubeVersion = kubeVersion.filter(text -> !text.isEmpty()).map(KubeVersion::numeric);
+        if (!Set.of("", "v3", "v4").contains(version.orElse(""))) {
+            throw Fault.user("'version' must be v3 or v4");
+        }
+    }
+
+    public record Parameter(String name, Optional<String> value, boolean forceString) {}
+
+    public record FileParameter(String name, String path) {
+        public FileParameter {
+            // Helm would take what follows for the name of a file to read.
+            if (name.matches("(?s).*(?<!\\\\)(\\\\\\\\)*[=,].*") || name.endsWith("\\")) {
+                throw Fault.user("a '=' or ',' in 'name' needs a backslash before it");
+            }
+        }
+    }
+}

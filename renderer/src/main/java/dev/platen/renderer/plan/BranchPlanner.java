@@ -1,0 +1,130 @@
+package dev.platen.renderer.plan;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.platen.core.git.EnvironmentRepo;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.Mark;
+import dev.platen.core.git.PublishedTree;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Plan;
+import dev.platen.core.record.Receipt;
+import dev.platen.renderer.config.App;
+import dev.platen.renderer.config.Environment;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.revwalk.RevCommit;
+
+/** Finds the apps of one branch that differ from their receipts, and the folders that no app claims any more. */
+final class BranchPlanner {
+
+    private final Pipeline pipeline;
+    private final String branch;
+    private final Snapshot snapshot;
+    private final Memory memory;
+    private final Optional<RevCommit> head;
+    private final Optional<Mark.Writer> base;
+    private final PublishedTree tree;
+    private final SortedMap<String, Receipt> receipts;
+    private final List<Environment> environments;
+
+    BranchPlanner(Pipeline pipeline, String branch, EnvironmentRepo published, Snapshot snapshot, Memory memory) {
+        this.pipeline = pipeline;
+        this.branch = branch;
+        this.snapshot = snapshot;
+        this.memory = memory;
+        this.head = published.head(branch);
+        this.base = published.base(branch).map(Mark::platen);
+        this.tree = published.tree(head, pipeline);
+        this.receipts = tree.receipts();
+        this.environments = snapshot.config().environments().stream()
+                .filter(environment -> environment.branch().equals(branch))
+                .toList();
+    }
+
+    Plan.Branch plan(Consumer<String> warn) {
+        Map<String, List<App>> apps = snapshot.config().apps().stream()
+                .filter(app -> app.environment().branch().equals(branch))
+                .collect(groupingBy(app -> app.environment().name()));
+        Set<String> claimed =
+                apps.values().stream().flatMap(List::stream).map(App::folder).collect(toSet());
+        Map<Optional<String>, List<Receipt>> unclaimed = receipts.values().stream()
+                .filter(receipt -> !claimed.contains(receipt.folder()))
+                .collect(groupingBy(this::heir));
+        unclaimed.getOrDefault(Optional.empty(), List.of()).stream()
+                .map(receipt -> receipt.app().environment())
+                .distinct()
+                .forEach(
+                        gone -> warn.accept("%s is no longer an environment, and its folders on %s are left as they are"
+                                .formatted(gone, branch)));
+        List<Plan.Environment> planned = environments.stream()
+                .map(environment -> plan(
+                        environment,
+                        apps.getOrDefault(environment.name(), List.of()),
+                        unclaimed.getOrDefault(Optional.of(environment.name()), List.of())))
+                .toList();
+        return new Plan.Branch(branch, head.map(ObjectId::name), base.map(Mark.Writer::run), planned);
+    }
+
+    private Plan.Environment plan(Environment environment, List<App> apps, List<Receipt> unclaimed) {
+        Stream<Plan.Task> removals =
+                unclaimed.stream().map(receipt -> new Plan.Remove(receipt.app(), receipt.folder()));
+        List<Plan.Task> changes =
+                apps.stream().flatMap(app -> task(app).stream()).toList();
+        return new Plan.Environment(
+                environment.name(),
+                environment.path(),
+                environment.atomic(),
+                apps.size() - changes.size(),
+                Stream.concat(removals, changes.stream()).toList());
+    }
+
+    /** The environment that answers for a folder: the one now in its place, or its own after a move. */
+    private Optional<String> heir(Receipt receipt) {
+        return Stream.concat(
+                        environments.stream()
+                                .filter(environment -> environment.path().equals(GitTree.parent(receipt.folder()))),
+                        environments.stream()
+                                .filter(environment ->
+                                        environment.name().equals(receipt.app().environment())))
+                .map(Environment::name)
+                .findFirst();
+    }
+
+    private Optional<Plan.Task> task(App app) {
+        Optional<Receipt> receipt = Optional.ofNullable(receipts.get(app.folder()));
+        Optional<Failure> obstacle =
+                otherOwner().or(() -> receipt.isPresent() ? Optional.empty() : tree.obstacle(app.folder()));
+        if (obstacle.isPresent()) {
+            return Optional.of(new Plan.Fail(app.id(), app.folder(), Optional.empty(), obstacle.get()));
+        }
+        String revision;
+        try {
+            revision = snapshot.recipe(app).revision();
+        } catch (RuntimeException e) {
+            return Optional.of(new Plan.Fail(app.id(), app.folder(), Optional.empty(), Failure.of(e)));
+        }
+        if (receipt.filter(last -> last.revision().equals(revision) || memory.gives(app.id(), revision, last.output()))
+                .isPresent()) {
+            return Optional.empty();
+        }
+        return memory.failure(app.id(), revision)
+                .<Plan.Task>map(known -> new Plan.Fail(app.id(), app.folder(), Optional.of(revision), known))
+                .or(() -> Optional.of(new Plan.Render(app.id(), app.folder(), revision)));
+    }
+
+    private Optional<Failure> otherOwner() {
+        return base.filter(writer -> !writer.pipeline().equals(pipeline.name()) && !pipeline.adopt())
+                .map(writer -> Failure.user(
+                        "the branch %s belongs to pipeline %s; use another, or set 'adopt: true' on this pipeline to take it over"
+                                .formatted(branch, writer.pipeline())));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.platen.renderer.plan;
+
+import com.google.common.collect.Maps;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.manifest.YamlNode;
+import dev.platen.core.manifest.YamlNode.Mapping;
+import dev.platen.renderer.config.App;
+import dev.platen.renderer.config.Field;
+import dev.platen.renderer.source.Inputs;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Argo CD's {@code .argocd-source} files: JSON merge patches on an app's source, kept beside its manifests. */
+final class Overrides {
+
+    private static final Set<String> FIXED = Set.of("repoURL", "path", "chart", "targetRevision");
+
+    private Overrides() {}
+
+    static Field apply(App app, Entry folder, Inputs inputs) {
+        YamlNode source = app.source().node();
+        for (String name : List.of(".argocd-source.yaml", ".argocd-source-" + app.name() + ".yaml")) {
+            Optional<Entry> file = inputs.addFile(GitTree.join(folder.path(), name));
+            if (file.isPresent()) {
+                YamlNode patch = Yaml.read(file.get().path(), inputs.read(file.get()));
+                if (!(patch instanceof Mapping mapping)) {
+                    throw Field.root(patch).error("expected a mapping");
+                }
+                source = merge(
+                        source,
+                        new Mapping(patch.at(), Maps.filterKeys(mapping.entries(), key -> !FIXED.contains(key))));
+            }
+        }
+        return Field.root(source);
+    }
+
+    /** RFC 7386, on nodes that know their file and line. */
+    private static YamlNode merge(YamlNode target, YamlNode patch) {
+        if (!(patch instanceof Mapping changes)) {
+            return patch;
+        }
+        Map<String, YamlNode.Entry> merged =
+                new LinkedHashMap<>(target instanceof Mapping old ? old.entries() : Map.of());
+        changes.entries()
+                .forEach((key, change) -> merged.compute(
+                        key,
+                        (same, old) -> change.value().isNull()
+                                ? null
+                                : new YamlNode.Entry(
+                                        change.key(),
+                                        merge(old == null ? change.key() : old.value(), change.value()))));
+        return new Mapping(patch.at(), merged);
+    }
+}

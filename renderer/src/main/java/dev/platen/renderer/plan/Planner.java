@@ -1,0 +1,167 @@
+package dev.platen.renderer.plan;
+
+import com.google.common.collect.Maps;
+import dev.platen.core.git.EnvironmentRepo;
+import dev.platen.core.git.GitUrls;
+import dev.platen.core.git.Mark;
+import dev.platen.core.git.Mirror;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Plan;
+import dev.platen.core.record.Run;
+import dev.platen.core.record.SourceCommit;
+import dev.platen.renderer.config.Config;
+import dev.platen.renderer.config.Environment;
+import dev.platen.renderer.tool.Toolbox;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.PersonIdent;
+import org.eclipse.jgit.revwalk.RevCommit;
+
+/** Compares one pipeline's source with what is published. For one thread. */
+public final class Planner {
+
+    /** How many other people's commits may cover a removed environment's branch before it goes unreported. */
+    private static final int LOOK_BACK = 20;
+
+    private final Pipeline pipeline;
+    private final Mirror source;
+    private final Mirror target;
+    private final Toolbox toolbox;
+    private final Memory memory = new Memory();
+
+    public Planner(Pipeline pipeline, Mirror source, Mirror target, Toolbox toolbox) {
+        this.pipeline = pipeline;
+        this.source = source;
+        this.target = target;
+        this.toolbox = toolbox;
+    }
+
+    /** Takes note of one of the pipeline's closed runs. Any thread may call this. */
+    public void learn(Run run) {
+        memory.learn(run);
+    }
+
+    /** Never throws: what goes wrong is the plan's failure. */
+    public Plan plan(List<Event> events) {
+        if (events.stream().anyMatch(event -> event.cause() instanceof Event.Start)) {
+            memory.forgetFailures();
+        }
+        var draft = new Draft();
+        Optional<Failure> failure = Optional.empty();
+        // The environment repo comes first. Otherwise a planner that stalled between the two could pair an old commit
+        // with a new base, and publish backwards.
+        try (var published = new EnvironmentRepo(target.repository(), target.fetch())) {
+            draft.compare(published, draft.readSource());
+        } catch (RuntimeException e) {
+            failure = Optional.of(Failure.of(e));
+        }
+        return new Plan(
+                pipeline.name(),
+                Ids.next(),
+                Instant.now(),
+                events,
+                draft.commit,
+                draft.refs,
+                failure,
+                draft.branches,
+                draft.warnings);
+    }
+
+    /** Whether both repos are still as {@code run} left them. It fetches nothing. */
+    boolean isCurrent(Run run) {
+        Map<String, String> heads = new HashMap<>();
+        for (BranchOutcome branch : run.branches()) {
+            if (branch instanceof BranchOutcome.Landed landed) {
+                heads.put(Constants.R_HEADS + landed.name(), landed.head().orElse(""));
+            }
+        }
+        return holds(source, run.refs()) && holds(target, heads);
+    }
+
+    private static boolean holds(Mirror mirror, Map<String, String> expected) {
+        Map<String, String> actual = Maps.transformValues(mirror.list(), ObjectId::name);
+        return expected.entrySet().stream()
+                .allMatch(ref -> actual.getOrDefault(ref.getKey(), "").equals(ref.getValue()));
+    }
+
+    /** What is known so far, so that a failed plan still says which commit it failed on. */
+    private final class Draft {
+
+        private final Map<String, String> refs = new TreeMap<>();
+        private final List<String> warnings = new ArrayList<>();
+        private Optional<SourceCommit> commit = Optional.empty();
+        private List<Plan.Branch> branches = List.of();
+
+        Snapshot readSource() {
+            SourceRepo repo = SourceRepo.of(pipeline, source);
+            String ref = Constants.R_HEADS + pipeline.branch();
+            Optional<RevCommit> found =
+                    Optional.ofNullable(source.fetch().get(ref)).flatMap(repo::commit);
+            refs.put(ref, found.map(ObjectId::name).orElse(""));
+            RevCommit tip = found.orElseThrow(() -> Fault.user("%s has no branch %s", source.url(), pipeline.branch()));
+            PersonIdent author = tip.getAuthorIdent();
+            commit = Optional.of(new SourceCommit(
+                    source.url(),
+                    tip.name(),
+                    author.getName(),
+                    author.getEmailAddress(),
+                    author.getWhenAsInstant(),
+                    tip.getFullMessage()));
+            return Snapshot.of(repo, tip, toolbox);
+        }
+
+        void compare(EnvironmentRepo published, Snapshot snapshot) {
+            Config config = snapshot.config();
+            config.environments().forEach(this::checkIsNotSource);
+            warnings.addAll(config.warnings());
+            List<String> names = config.environments().stream()
+                    .map(Environment::branch)
+                    .distinct()
+                    .toList();
+            List<Plan.Branch> planned = names.stream()
+                    .map(name -> new BranchPlanner(pipeline, name, published, snapshot, memory).plan(warnings::add))
+                    .toList();
+            published.branches().stream()
+                    .filter(name -> !names.contains(name) && wasOurs(published, name))
+                    .forEach(name -> warnings.add(
+                            "the branch %s is no longer an environment, and is left as it is".formatted(name)));
+            refs.putAll(snapshot.refsRead());
+            branches = planned;
+        }
+
+        private void checkIsNotSource(Environment environment) {
+            if (environment.branch().equals(pipeline.branch()) && GitUrls.sameRepo(source.url(), target.url())) {
+                throw environment
+                        .declaration()
+                        .near("branch")
+                        .error(
+                                "%s is the source branch itself; publish to another branch or repo",
+                                environment.branch());
+            }
+        }
+
+        private boolean wasOurs(EnvironmentRepo published, String branch) {
+            return published
+                    .history(branch)
+                    .limit(LOOK_BACK)
+                    .flatMap(past -> published.mark(past).stream())
+                    .findFirst()
+                    .map(Mark::platen)
+                    .filter(writer -> writer.pipeline().equals(pipeline.name())
+                            && writer.branch().equals(branch))
+                    .isPresent();
+        }
+    }
+}

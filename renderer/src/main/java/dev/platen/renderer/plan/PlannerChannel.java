@@ -1,0 +1,30 @@
+package dev.platen.renderer.plan;
+
+import dev.platen.core.topic.Topic;
+import io.smallrye.reactive.messaging.kafka.api.IncomingKafkaRecordMetadata;
+import jakarta.enterprise.context.ApplicationScoped;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.reactive.messaging.Incoming;
+import org.eclipse.microprofile.reactive.messaging.Message;
+
+/** Binds {@link Planners} to the events topic. */
+@ApplicationScoped
+class PlannerChannel {
+
+    private final Planners planners;
+
+    PlannerChannel(Planners planners) {
+        this.planners = planners;
+    }
+
+    @Incoming("planner")
+    @SuppressWarnings("unchecked")
+    CompletionStage<Void> take(Message<byte[]> message) {
+        var record = message.getMetadata(IncomingKafkaRecordMetadata.class)
+                .orElseThrow()
+                .getRecord();
+        Topic.EVENTS.deliver(record, message::ack, planners::take);
+        return CompletableFuture.completedStage(null);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.platen.renderer.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.MapDifference;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import dev.platen.core.record.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Says why two revisions of an app differ. It names settings and variables, but never gives their values. */
+public final class Reasons {
+
+    private Reasons() {}
+
+    /** One line for each difference, such as {@code changed file envs/prod.yaml}. */
+    public static List<String> between(Recipe.Facts before, Recipe.Facts after) {
+        return Stream.of(
+                        compare("setting", settings(before), settings(after)),
+                        compare("variable", before.variables(), after.variables()),
+                        compare("tool", before.tools(), after.tools()),
+                        compare("file", before.files(), after.files()))
+                .flatMap(Function.identity())
+                .toList();
+    }
+
+    private static Map<String, JsonNode> settings(Recipe.Facts facts) {
+        ObjectNode settings = Json.tree(facts.settings());
+        Map<String, JsonNode> flat = new TreeMap<>();
+        settings.remove("source")
+                .forEachEntry((key, value) -> flat.put(facts.settings().kind() + "." + key, value));
+        settings.forEachEntry(flat::put);
+        return flat;
+    }
+
+    private static <V> Stream<String> compare(String what, Map<String, V> before, Map<String, V> after) {
+        MapDifference<String, V> difference = Maps.difference(before, after);
+        return Streams.concat(
+                difference.entriesDiffering().keySet().stream().map(key -> "changed " + what + " " + key),
+                difference.entriesOnlyOnRight().keySet().stream().map(key -> "added " + what + " " + key),
+                difference.entriesOnlyOnLeft().keySet().stream().map(key -> "removed " + what + " " + key));
+    }
+}

@@ -1,0 +1,120 @@
+package dev.platen.renderer.source;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.git.GitTree.Kind;
+import dev.platen.renderer.config.RepoFiles;
+import dev.platen.renderer.tool.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The files that one source reaches. The revision covers exactly these, and the tool is given exactly these, so a file
+ * that is not here can make no output stale. That goes for a file's absence too.
+ */
+public final class Inputs {
+
+    private final RepoFiles repo;
+    private final Set<String> hidden;
+    private final SortedMap<String, Entry> files = new TreeMap<>();
+    private final Set<String> wholeFolders = new HashSet<>();
+    private final Set<String> folders = new HashSet<>();
+
+    /** A folder's listing leaves out the {@code hidden} paths. */
+    public Inputs(GitTree tree, Set<String> hidden) {
+        this.repo = new RepoFiles(tree, this::record);
+        this.hidden = hidden;
+    }
+
+    /** Looks a path up. Only the symlinks on the way become inputs. */
+    public Optional<Entry> find(String path) {
+        return repo.find(path);
+    }
+
+    public List<String> glob(String pattern) {
+        return repo.glob(pattern).stream()
+                .filter(path -> !hidden.contains(path))
+                .toList();
+    }
+
+    public List<Entry> children(Entry folder) {
+        return repo.children(folder).stream()
+                .filter(child -> !hidden.contains(child.path()))
+                .toList();
+    }
+
+    /** Adds the file at {@code path}, if there is one. */
+    @CanIgnoreReturnValue
+    public Optional<Entry> addFile(String path) {
+        Optional<Entry> file = find(path).filter(Entry::isFile);
+        file.ifPresent(this::record);
+        return file;
+    }
+
+    /** Adds a folder without its content, so that a tool finds it and says what is missing there. */
+    public void addEmpty(Entry folder) {
+        folders.add(folder.path());
+    }
+
+    /** Adds a file, or all that a folder holds and links to. */
+    public void addAll(Entry entry) {
+        if (entry.isFile()) {
+            record(entry);
+        } else if (!entry.isFolder()) {
+            find(entry.path()).ifPresent(this::addAll);
+        } else if (wholeFolders.add(entry.path())) {
+            children(entry).forEach(this::addAll);
+        }
+    }
+
+    /** Adds a file, and reads it. */
+    public byte[] read(Entry file) {
+        record(file);
+        return repo.read(file);
+    }
+
+    public Collection<Entry> files() {
+        return Collections.unmodifiableCollection(files.values());
+    }
+
+    /** Writes the inputs to a new folder, at their paths in the repo. */
+    public Path checkOut(Workspace workspace) throws IOException {
+        Path root = workspace.folder();
+        for (String folder : folders) {
+            Files.createDirectories(root.resolve(folder));
+        }
+        for (Entry entry : files.values()) {
+            Path path = root.resolve(entry.path());
+            Files.createDirectories(root.resolve(GitTree.parent(entry.path())));
+            if (entry.isFile()) {
+                Files.write(path, repo.read(entry), StandardOpenOption.CREATE_NEW);
+            }
+            if (entry.kind() == Kind.EXECUTABLE) {
+                Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwxr-xr-x"));
+            }
+        }
+        // Links come last, so that nothing is written through one, even where names ignore case.
+        for (Entry link : files.values()) {
+            if (!link.isFile()) {
+                Files.createSymbolicLink(root.resolve(link.path()), Path.of(repo.target(link)));
+            }
+        }
+        return root;
+    }
+
+    private void record(Entry entry) {
+        files.put(entry.path(), entry);
+    }
+}

@@ -1,0 +1,108 @@
+package dev.platen.renderer.source.directory;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.manifest.Manifests;
+import dev.platen.core.manifest.Resource;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Json;
+import dev.platen.renderer.config.DirectorySettings;
+import dev.platen.renderer.config.Glob;
+import dev.platen.renderer.source.Context;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.source.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A folder of plain manifests, read by Argo CD's rules. */
+public record DirectorySource(Entry folder, DirectorySettings settings) implements Source {
+
+    private static final Pattern MANIFEST = Pattern.compile("(?s).*\\.(yaml|yml|json|jsonnet)");
+    private static final String SKIP_MARKER = "+argocd:skip-file-rendering";
+
+    @Override
+    public Render prepare(Inputs inputs, Context context) {
+        Predicate<String> included = matcher(settings.include(), true);
+        Predicate<String> excluded = matcher(settings.exclude(), false);
+        Map<String, Entry> files = new LinkedHashMap<>();
+        candidates(inputs, folder, "", excluded)
+                .filter(name -> settings.disableExtensionFilter()
+                        || MANIFEST.matcher(name).matches())
+                .filter(included.and(excluded.negate()))
+                .map(name -> GitTree.join(folder.path(), name))
+                .forEach(path -> inputs.addFile(path).ifPresent(file -> files.put(path, file)));
+        return workspace -> files.entrySet().stream()
+                .flatMap(file -> read(file.getKey(), inputs.read(file.getValue())).stream())
+                .toList();
+    }
+
+    /** Paths from the app's folder. A link to a folder is not followed. */
+    private Stream<String> candidates(Inputs inputs, Entry parent, String prefix, Predicate<String> excluded) {
+        return inputs.children(parent).stream().flatMap(child -> {
+            String name = prefix + child.name();
+            boolean wantedSubmodule = child.kind() == GitTree.Kind.SUBMODULE && !excluded.test(name + "/*");
+            if (settings.recurse() && (child.isFolder() || wantedSubmodule)) {
+                return candidates(inputs, inputs.find(child.path()).orElseThrow(), name + "/", excluded);
+            }
+            return child.kind() == GitTree.Kind.SUBMODULE ? Stream.empty() : Stream.of(name);
+        });
+    }
+
+    private static Predicate<String> matcher(Optional<String> pattern, boolean whenAbsent) {
+        return pattern.filter(text -> !text.isEmpty())
+                .<Predicate<String>>map(text -> Glob.flat(text)::matches)
+                .orElse(name -> whenAbsent);
+    }
+
+    private static List<Resource> read(String path, byte[] bytes) {
+        String text = Yaml.text(path, bytes);
+        if (text.contains(SKIP_MARKER)) {
+            return List.of();
+        }
+        if (path.endsWith(".jsonnet")) {
+            throw Fault.user(
+                    "%s: this release does not evaluate Jsonnet; leave the file out with directory.exclude", path);
+        }
+        return path.endsWith(".json") ? readJson(path, text) : readYaml(path, text);
+    }
+
+    private static List<Resource> readJson(String path, String text) {
+        try {
+            JsonNode value = Json.read(text.getBytes(UTF_8), JsonNode.class);
+            boolean otherData = value.isObject() && !value.has("kind") && !value.has("apiVersion");
+            return otherData ? List.of() : Manifests.of(value, path);
+        } catch (IOException e) {
+            // The parser's own message quotes the text, which may be a secret.
+            int line = e instanceof JsonProcessingException json && json.getLocation() != null
+                    ? json.getLocation().getLineNr()
+                    : 1;
+            throw Fault.user("%s:%d: not one valid JSON object", path, line);
+        }
+    }
+
+    /** A file that is bad from its first document on is passed over, unless it looks like a manifest. */
+    private static List<Resource> readYaml(String path, String text) {
+        List<Resource> resources = new ArrayList<>();
+        try {
+            Yaml.split(path, text).forEach(document -> resources.addAll(Manifests.read(document)));
+        } catch (Fault bad) {
+            if (!resources.isEmpty()
+                    || Stream.of("apiVersion:", "kind:", "metadata:").allMatch(text::contains)) {
+                throw bad;
+            }
+        }
+        return resources;
+    }
+}

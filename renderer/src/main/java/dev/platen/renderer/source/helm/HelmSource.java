@@ -1,0 +1,63 @@
+package dev.platen.renderer.source.helm;
+
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.manifest.Manifests;
+import dev.platen.renderer.config.HelmSettings;
+import dev.platen.renderer.source.Context;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.source.Source;
+import dev.platen.renderer.tool.Tool;
+import dev.platen.renderer.tool.Toolbox;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A chart in the repo, rendered with the command line that Argo CD would use. */
+public record HelmSource(Entry folder, HelmSettings settings) implements Source {
+
+    @Override
+    public Render prepare(Inputs inputs, Context context) {
+        Tool helm = context.tool(Toolbox.HELM);
+        Chart chart = Chart.read(inputs, folder);
+        Values values = Values.resolve(folder, settings, inputs, context);
+        List<String> flags = flags(context);
+        return workspace -> {
+            Path root = inputs.checkOut(workspace);
+            Path directory = root.resolve(folder.path());
+            chart.buildDependencies(helm, workspace, root);
+            if (!settings.skipSchemaValidation()) {
+                SchemaReferences.refuseOutside(directory);
+            }
+            List<String> arguments = new ArrayList<>(List.of("template", "."));
+            arguments.addAll(flags);
+            arguments.addAll(values.flags(workspace));
+            return Manifests.read("helm's output", workspace.run(helm, directory, arguments));
+        };
+    }
+
+    private List<String> flags(Context context) {
+        List<String> flags = new ArrayList<>();
+        flags.add("--name-template=" + given(settings.releaseName()).orElse(context.appName()));
+        given(settings.namespace())
+                .or(() -> given(Optional.of(context.namespace())))
+                .ifPresent(namespace -> flags.add("--namespace=" + namespace));
+        settings.kubeVersion().or(context::kubeVersion).ifPresent(version -> flags.add("--kube-version=" + version));
+        (settings.apiVersions().isEmpty() ? context.apiVersions() : settings.apiVersions())
+                .forEach(version -> flags.add("--api-versions=" + version));
+        if (!settings.skipCrds()) {
+            flags.add("--include-crds");
+        }
+        if (settings.skipSchemaValidation()) {
+            flags.add("--skip-schema-validation");
+        }
+        if (settings.skipTests()) {
+            flags.add("--skip-tests");
+        }
+        return flags;
+    }
+
+    private static Optional<String> given(Optional<String> setting) {
+        return setting.filter(text -> !text.isEmpty());
+    }
+}

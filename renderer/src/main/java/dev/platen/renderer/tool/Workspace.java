@@ -1,0 +1,149 @@
+package dev.platen.renderer.tool;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.core.record.Fault;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** One render's scratch folder, and the only way to run a tool. The limit on time covers all the runs in it. */
+public final class Workspace implements AutoCloseable {
+
+    private static final long WATCH_MILLIS = 50;
+    private static final int FIRST_SIGNAL_STATUS = 129;
+
+    private final Path base;
+    private final Path root;
+    private final Supplier<Sandbox> sandbox;
+    private final Limits limits;
+    private final List<Path> checkouts = new ArrayList<>();
+    private Duration timeLeft;
+    private int names;
+
+    Workspace(Path scratch, Supplier<Sandbox> sandbox, Limits limits) {
+        this.sandbox = sandbox;
+        this.limits = limits;
+        this.timeLeft = limits.time();
+        try {
+            this.base = Files.createTempDirectory(Files.createDirectories(scratch), "platen-")
+                    .toRealPath();
+            this.root = Files.createDirectory(base.resolve("work"));
+            Files.createDirectory(root.resolve("tmp"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** All that a tool can write to. */
+    public Path root() {
+        return root;
+    }
+
+    /** A new, empty folder. Messages give the paths below it as relative ones. */
+    public Path folder() throws IOException {
+        Path folder = Files.createDirectory(root.resolve("dir" + names++));
+        checkouts.add(folder);
+        return folder;
+    }
+
+    /** A new file that holds {@code content}. */
+    public Path file(String name, byte[] content) throws IOException {
+        return Files.write(folder().resolve(name), content);
+    }
+
+    /**
+     * Runs a tool with none of the server's variables, and returns its standard output.
+     *
+     * @throws Fault with the tool's own message, if it fails or passes a limit
+     */
+    @CanIgnoreReturnValue
+    public byte[] run(Tool tool, Path directory, List<String> arguments) throws IOException {
+        List<String> command = Lists.asList(tool.program().toString(), arguments.toArray(String[]::new));
+        Path out = base.resolve("stdout");
+        Path err = base.resolve("stderr");
+        var builder = new ProcessBuilder(sandbox.get().wrap(command, List.of(tool.program()), List.of(root), directory))
+                .directory(directory.toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile());
+        builder.environment().clear();
+        builder.environment().putAll(environment());
+        int status = watch(tool, builder.start(), out, err);
+        if (status == 0) {
+            return Files.readAllBytes(out);
+        }
+        String message = withoutScratchPaths(new String(Files.readAllBytes(err), UTF_8).strip());
+        throw status >= FIRST_SIGNAL_STATUS
+                ? Fault.passing("%s was killed by signal %d", tool.name(), status - FIRST_SIGNAL_STATUS + 1)
+                : Fault.user("%s: %s", tool.name(), message.isEmpty() ? "exit status " + status : message);
+    }
+
+    @Override
+    public void close() {
+        try {
+            MoreFiles.deleteRecursively(base, RecursiveDeleteOption.ALLOW_INSECURE);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Map<String, String> environment() {
+        return Map.of(
+                "HOME", root.resolve("home").toString(),
+                "TMPDIR", root.resolve("tmp").toString(),
+                "PATH", root.resolve("bin").toString(),
+                "KUBECONFIG", "/dev/null",
+                "TZ", "UTC");
+    }
+
+    private int watch(Tool tool, Process process, Path out, Path err) throws IOException {
+        long deadline = System.nanoTime() + timeLeft.toNanos();
+        try {
+            boolean ended;
+            do {
+                ended = process.waitFor(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+                timeLeft = Duration.ofNanos(deadline - System.nanoTime());
+                if (Files.size(out) + Files.size(err) > limits.outputBytes()) {
+                    throw Fault.user(
+                            "%s wrote more than %,d bytes (platen.limits.render-output)",
+                            tool.name(), limits.outputBytes());
+                }
+                if (!ended && timeLeft.isNegative()) {
+                    // A busy machine does this too, so it is not held against the revision.
+                    throw Fault.passing(
+                            "%s took more than %d s (platen.limits.render-time)",
+                            tool.name(), limits.time().toSeconds());
+                }
+            } while (!ended);
+            return process.exitValue();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Fault.passing("%s was interrupted", tool.name());
+        } finally {
+            if (process.isAlive()) {
+                process.descendants().forEach(ProcessHandle::destroyForcibly);
+                process.destroyForcibly().onExit().join();
+            }
+        }
+    }
+
+    private String withoutScratchPaths(String message) {
+        for (Path checkout : Lists.reverse(checkouts)) {
+            message = message.replace(checkout + "/", "").replace(checkout.toString(), ".");
+        }
+        return message.replace(root + "/", "");
+    }
+}
