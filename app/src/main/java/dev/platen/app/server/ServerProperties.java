@@ -8,6 +8,7 @@ import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The Quarkus settings that follow from a server's flags and file. */
 final class ServerProperties {
@@ -46,7 +47,8 @@ final class ServerProperties {
         });
         if (embedded) {
             // A cluster's warnings help its operator. Our own broker's are about its start and its end.
-            properties.put("quarkus.log.category.\"org.apache.kafka\".level", "ERROR");
+            Stream.of("org.apache.kafka", "org.apache.kafka.clients")
+                    .forEach(category -> properties.put("quarkus.log.category.\"" + category + "\".level", "ERROR"));
         }
         properties.put("mp.messaging.outgoing.outbox.topic", cluster.nameOf(Topic.EVENTS));
         properties.put("smallrye.messaging.worker.render.max-concurrency", Integer.toString(settings.renders()));

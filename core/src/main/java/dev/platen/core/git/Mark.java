@@ -36,7 +36,7 @@ public record Mark(Optional<String> drySha, Writer platen) {
 
     /** Empty for a note of Argo CD's, or anyone else's. */
     static Optional<Mark> fromNote(byte[] note) {
-        return Json.tryRead(note, Mark.class).filter(mark -> mark.platen() != null);
+        return Json.tryRead(note, Mark.class);
     }
 
     /** Trailers name the run alone: whether it moved {@code drySha} is for its note to say. */

@@ -156,6 +156,10 @@ public final class Mirror implements AutoCloseable {
         try (Repository created =
                 new FileRepositoryBuilder().setGitDir(draft.toFile()).setBare().build()) {
             created.create(true);
+            // Clean up as part of a fetch, so that nothing is left running in the mirror.
+            created.getConfig().setBoolean("gc", null, "autoDetach", false);
+            created.getConfig().setBoolean("pack", null, "buildBitmaps", false);
+            created.getConfig().save();
         }
         Files.move(draft, folder);
     }

@@ -15,6 +15,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -38,6 +39,9 @@ final class YamlReader {
 
     private static final int MAX_DEPTH = 200;
 
+    /** Each tab between tokens costs another reading. */
+    private static final int MAX_TABS = 100;
+
     /** What aliases may add to a document, counted in characters. */
     private static final int MAX_EXPANSION = 4_000_000;
 
@@ -60,6 +64,10 @@ final class YamlReader {
     }
 
     static YamlNode read(Place start, String text) {
+        return read(start, text, MAX_TABS);
+    }
+
+    private static YamlNode read(Place start, String text, int tabsLeft) {
         var options = new LoaderOptions();
         options.setCodePointLimit(Integer.MAX_VALUE);
         options.setMaxAliasesForCollections(Integer.MAX_VALUE);
@@ -73,11 +81,26 @@ final class YamlReader {
                     ? new Scalar(start, "", NullNode.instance)
                     : reader.convert(root, reader.place(root.getStartMark()), 0);
         } catch (MarkedYAMLException e) {
+            Optional<String> mended = tabsLeft > 0 && e.getProblem().contains("(TAB)")
+                    ? untab(text, e.getProblemMark())
+                    : Optional.empty();
+            if (mended.isPresent()) {
+                return read(start, mended.get(), tabsLeft - 1);
+            }
             String problem = e.getProblem().replaceFirst("(undefined (alias|tag handle)).*", "$1");
             throw Fault.user("%s: invalid YAML: %s", reader.place(e.getProblemMark()), problem);
         } catch (YAMLException e) {
             throw Fault.user("%s: invalid YAML: %s", start, e.getMessage());
         }
+    }
+
+    /** Kubernetes takes a tab between two tokens of a line for a space. SnakeYAML stops there, and so tells us where. */
+    private static Optional<String> untab(String text, Mark mark) {
+        int at = text.offsetByCodePoints(0, mark.getIndex());
+        boolean indentation = text.substring(text.lastIndexOf('\n', at) + 1, at).isBlank();
+        return indentation
+                ? Optional.empty()
+                : Optional.of(text.substring(0, at) + text.substring(at).replaceFirst("[\\t ]+", " "));
     }
 
     private YamlNode convert(Node node, Place at, int depth) {

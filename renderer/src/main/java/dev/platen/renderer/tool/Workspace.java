@@ -85,7 +85,10 @@ public final class Workspace implements AutoCloseable {
         if (status == 0) {
             return Files.readAllBytes(out);
         }
-        String message = withoutScratchPaths(new String(Files.readAllBytes(err), UTF_8).strip());
+        // Kustomize puts a notice of each deprecated field before its error.
+        String message = withoutScratchPaths(new String(Files.readAllBytes(err), UTF_8)
+                .replaceAll("(?m)^# Warning: .*\n", "")
+                .strip());
         throw status >= FIRST_SIGNAL_STATUS
                 ? Fault.passing("%s was killed by signal %d", tool.name(), status - FIRST_SIGNAL_STATUS + 1)
                 : Fault.user("%s: %s", tool.name(), message.isEmpty() ? "exit status " + status : message);

@@ -1,0 +1,396 @@
+package dev.platen.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.Mark;
+import dev.platen.core.record.AppMetadata;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Receipt;
+import dev.platen.core.record.Remote;
+import dev.platen.core.record.Run;
+import dev.platen.core.testing.GitServer;
+import dev.platen.core.testing.Shell;
+import dev.platen.core.testing.TestRepo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What runs do to the environment repo. */
+class PublishingTest {
+
+    private static final String PROD = "env/prod";
+
+    Rig rig;
+    TestRepo source;
+    TestRepo target;
+
+    @BeforeEach
+    void createRepos(@TempDir Path temp) {
+        rig = new Rig(temp);
+        source = rig.source;
+        target = rig.target;
+        configure("prod: {branch: env/prod}", "shop", "cart");
+    }
+
+    private void configure(String environments, String... apps) {
+        source.write(
+                "platen.yaml",
+                "version: 1\nenvironments: {%s}\napps: [%s]"
+                        .formatted(
+                                environments,
+                                Stream.of(apps)
+                                        .map(app -> "{name: %s, source: {path: %s}}".formatted(app, app))
+                                        .collect(joining(", "))));
+        Stream.of(apps).filter(app -> !Files.exists(source.root().resolve(app))).forEach(app -> set(app, "1"));
+    }
+
+    private void set(String app, String value) {
+        source.write(app + "/map.yaml", TestRepo.configMap(app, value));
+    }
+
+    private void assertPublished(String app, String value) {
+        assertThat(target.read(PROD, app + "/configmap-" + app + ".yaml")).isEqualTo(TestRepo.configMap(app, value));
+    }
+
+    @Test
+    void writesManifestsReceiptsMetadataAndANote() throws IOException {
+        String commit = source.commit("Open the shop\n\nPlaten-Run: forged");
+        Run run = rig.poll();
+
+        assertThat(target.files(PROD))
+                .containsExactly(
+                        "cart/configmap-cart.yaml",
+                        "cart/hydrator.metadata",
+                        "hydrator.metadata",
+                        "shop/configmap-shop.yaml",
+                        "shop/hydrator.metadata");
+        assertThat(target.git("log", "--format=%an <%ae>%n%cn%n%B", PROD))
+                .isEqualTo("""
+                Test Author <author@example.com>
+                Platen
+                %s: update cart, shop
+
+                From "Open the shop"
+
+                Update prod/cart
+                Update prod/shop
+
+                Platen-Source-Commit: %s
+                Platen-Pipeline: shop
+                Platen-Branch: env/prod
+                Platen-Run: %s
+
+                """.formatted(commit.substring(0, 7), commit, run.id()));
+        assertThat(target.drySha(PROD)).isEqualTo(commit);
+        assertThat(target.read(PROD, "hydrator.metadata")).contains("\"drySha\": \"" + commit);
+        Receipt receipt = Json.read(target.read(PROD, "shop/hydrator.metadata").getBytes(UTF_8), AppMetadata.class)
+                .platen();
+        assertThat(receipt.commit()).isEqualTo(commit);
+        assertThat(receipt.output())
+                .isEqualTo(Ids.sha256(Ids.sha256(TestRepo.configMap("shop", "1")) + "  configmap-shop.yaml\n"));
+        assertThat(target.git("fsck", "--strict", "--no-dangling")).isEmpty();
+    }
+
+    @Test
+    void movesOnlyTheNoteForACommitThatChangesNoOutput() {
+        rig.push();
+        String head = target.head(PROD);
+
+        source.write("shop/empty.yaml", "# Nothing yet.");
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Unchanged prod/shop");
+        source.write("README.md", "Words.");
+        assertThat(Rig.outcomes(rig.push())).isEmpty();
+        assertThat(target.head(PROD)).isEqualTo(head);
+        assertThat(target.drySha(PROD)).isEqualTo(source.head("main"));
+
+        String refs = target.git("for-each-ref");
+        rig.poll();
+        assertThat(target.git("for-each-ref")).isEqualTo(refs);
+    }
+
+    @Test
+    void takesARevertFromTheCache() {
+        rig.push();
+        set("shop", "2");
+        rig.push();
+        set("shop", "1");
+
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Published prod/shop");
+        assertThat(rig.rendered).isEmpty();
+        assertPublished("shop", "1");
+    }
+
+    @Test
+    void removesTheFolderOfARemovedOrRenamedAppButNoCopyOfIt() {
+        rig.push();
+        target.push(PROD, clone -> Shell.run(clone.root(), "cp", "-r", "cart", "backup"));
+        configure("prod: {branch: env/prod}", "store");
+
+        assertThat(Rig.outcomes(rig.push()))
+                .containsExactly("Removed prod/cart", "Removed prod/shop", "Published prod/store");
+        assertThat(target.files(PROD)).extracting(GitTree::parent).containsOnly("", "backup", "store");
+    }
+
+    @Test
+    void keepsOtherPeoplesCommitsEvenDuringARun() {
+        target.push(PROD, clone -> clone.write("README.md", "Ours.").link("link", "README.md"));
+        rig.push();
+        set("shop", "2");
+        Rig.Ready ready = rig.prepare();
+        String foreign = target.push(PROD, clone -> clone.write("CODEOWNERS", "*"));
+        rig.publish(ready);
+
+        assertThat(target.head(PROD + "^")).isEqualTo(foreign);
+        assertThat(target.git("ls-tree", PROD)).contains("CODEOWNERS", "README.md", "120000 blob");
+        assertPublished("shop", "2");
+    }
+
+    @Test
+    void aBrokenAppFailsAloneKeepsItsOutputAndIsNotRenderedAgain() {
+        rig.push();
+        source.write("shop/map.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: [");
+        set("cart", "2");
+
+        Run run = rig.push();
+        assertThat(Rig.outcomes(run)).containsExactly("Failed prod/shop", "Published prod/cart");
+        assertThat(run.needsRetry()).isFalse();
+        assertPublished("shop", "1");
+        assertThat(Rig.failure(rig.push())).startsWith("shop/map.yaml:4: invalid YAML");
+        assertThat(rig.rendered).isEmpty();
+
+        set("shop", "1");
+        assertThat(Rig.outcomes(rig.push())).isEmpty();
+    }
+
+    @Test
+    void aBrokenConfigurationChangesNothing() {
+        rig.push();
+        String refs = target.git("for-each-ref");
+        set("shop", "2");
+        source.write("platen.yaml", "version: 1\nenviroments: {}");
+
+        assertThat(rig.push().failure().orElseThrow().message()).startsWith("platen.yaml:2: enviroments: unknown key");
+        assertThat(target.git("for-each-ref")).isEqualTo(refs);
+    }
+
+    @Test
+    void leavesAnOccupiedFolderAloneUnlessToldToAdoptIt() {
+        target.push(
+                PROD,
+                clone -> clone.write("shop/theirs.yaml", "theirs")
+                        .write("shop/hydrator.metadata", "{\"drySha\": \"abc\"}"));
+        Rig.Ready ready = rig.prepare();
+        String head = target.push(PROD, clone -> clone.write("cart", "a file, since the plan"));
+
+        assertThat(Rig.failure(rig.publish(ready)))
+                .contains("the folder shop is occupied", "the folder cart is occupied", "'adopt: true'");
+        assertThat(target.head(PROD)).isEqualTo(head);
+
+        rig.restart("shop", Remote.open(target.url()), true);
+        rig.poll();
+        assertThat(target.files(PROD))
+                .contains("cart/configmap-cart.yaml", "shop/configmap-shop.yaml")
+                .doesNotContain("shop/theirs.yaml");
+    }
+
+    @Test
+    void leavesAnotherPipelinesBranchAlone() {
+        rig.push();
+        String refs = target.git("for-each-ref");
+        rig.restart("other", Remote.open(target.url()), false);
+        configure("prod: {branch: env/prod}", "store");
+
+        assertThat(Rig.failure(rig.push())).startsWith("the branch env/prod belongs to pipeline shop");
+        assertThat(target.git("for-each-ref")).isEqualTo(refs);
+    }
+
+    @Test
+    void refusesToPublishToTheSourceBranch() {
+        rig.restart("shop", Remote.open(source.root() + "/.git"), false);
+        configure("prod: {branch: main}", "shop");
+
+        assertThat(rig.push().failure().orElseThrow().message())
+                .startsWith("platen.yaml:2: environments.prod.branch: main is the source branch itself");
+    }
+
+    @Test
+    void leavesARemovedEnvironmentAloneAndSaysSo() {
+        configure("prod: {branch: env/prod, path: eu}, us: {branch: env/prod, path: us}, qa: {branch: env/qa}", "shop");
+        rig.push();
+        String heads = target.git("for-each-ref", "refs/heads");
+        configure("prod: {branch: env/prod, path: eu}", "shop");
+        rig.restart();
+
+        assertThat(rig.push().warnings())
+                .containsExactly(
+                        "us is no longer an environment, and its folders on env/prod are left as they are",
+                        "the branch env/qa is no longer an environment, and is left as it is");
+        assertThat(target.git("for-each-ref", "refs/heads")).isEqualTo(heads);
+    }
+
+    @Test
+    void movesAnAppWithItsEnvironmentOnlyOnceItRenders() {
+        rig.push();
+        configure("prod: {branch: env/prod, path: eu}", "shop", "cart");
+        source.delete("cart");
+        rig.push();
+        assertThat(target.files(PROD))
+                .extracting(GitTree::parent)
+                .contains("eu/shop", "cart")
+                .doesNotContain("shop");
+
+        set("cart", "1");
+        rig.push();
+        assertThat(target.files(PROD))
+                .extracting(GitTree::parent)
+                .contains("eu/cart")
+                .doesNotContain("cart");
+    }
+
+    @Test
+    void withholdsAnAtomicEnvironmentAndItsDrySha() {
+        configure("prod: {branch: env/prod, atomic: true}", "shop", "cart");
+        String good = rig.push().source().orElseThrow().id();
+        set("shop", "2");
+        source.delete("cart");
+
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Withheld prod/shop", "Failed prod/cart");
+        assertThat(target.drySha(PROD)).isEqualTo(good);
+        assertPublished("shop", "1");
+
+        set("cart", "1");
+        rig.push();
+        assertPublished("shop", "2");
+    }
+
+    @Test
+    void neverPutsOlderOutputOverNewer() {
+        rig.push();
+        set("shop", "2");
+        Rig.Ready late = rig.prepare();
+        // The newer run makes no commit, so only its note can tell the late one that it has lost.
+        set("shop", "1");
+        rig.push();
+
+        Run run = rig.publish(late);
+        assertThat(run.branches()).containsExactly(new BranchOutcome.Stale(PROD));
+        assertThat(run.needsRetry()).isTrue();
+        assertPublished("shop", "1");
+    }
+
+    @Test
+    void findsItsOwnCommitAfterACrashBeforeTheLedger() {
+        rig.push();
+        set("shop", "2");
+        Rig.Ready ready = rig.prepare();
+        Run first = rig.publish(ready);
+        target.push(PROD, clone -> clone.write("README.md", "Meanwhile."));
+        String refs = target.git("for-each-ref");
+        rig.restart();
+
+        assertThat(rig.publish(ready).branches()).isEqualTo(first.branches());
+        assertThat(target.git("for-each-ref")).isEqualTo(refs);
+    }
+
+    @Test
+    void rebuildsADeletedBranch() {
+        rig.push();
+        target.git("branch", "-D", PROD);
+        rig.poll();
+        assertPublished("shop", "1");
+    }
+
+    @Test
+    void carriesASixMegabyteRender() {
+        String large = TestRepo.configMap("shop", "1")
+                + new Random(1)
+                        .longs(200_000)
+                        .mapToObj(n -> "  k%016x: some text\n".formatted(n))
+                        .collect(joining());
+        source.write("shop/map.yaml", large);
+        rig.push();
+        assertThat(target.read(PROD, "shop/configmap-shop.yaml").equals(large)).isTrue();
+        assertThat(large).hasSizeGreaterThan(6_000_000);
+    }
+
+    @Nested
+    class OverHttp {
+
+        @AutoClose
+        GitServer server;
+
+        @BeforeEach
+        void serve() throws IOException {
+            server = new GitServer(target);
+            rig.restart("shop", server.remote(), false);
+        }
+
+        @ParameterizedTest
+        @ValueSource(booleans = {true, false})
+        void aPushThatLandsButReportsFailureIsRecordedOnce(boolean atomic) {
+            server.atomic = atomic;
+            server.lostAnswers.set(1);
+
+            var landed = (BranchOutcome.Landed) rig.push().branches().get(0);
+            assertThat(target.git("rev-list", PROD).lines())
+                    .containsExactly(landed.commit().orElseThrow().id());
+            assertThat(target.drySha(PROD)).isEqualTo(source.head("main"));
+        }
+
+        @Test
+        void buildsOnACommitThatWinsTheRace() {
+            rig.push();
+            set("shop", "2");
+            server.race.set(() -> target.push(PROD, clone -> clone.write("README.md", "First.")));
+            rig.push();
+
+            assertThat(target.files(PROD)).contains("README.md");
+            assertPublished("shop", "2");
+        }
+
+        @Test
+        void oneRefusedBranchDoesNotStopAnother() {
+            configure("qa: {branch: env/qa}, prod: {branch: env/prod}", "shop");
+            server.refuses = "refs/heads/env/qa"::equals;
+
+            Run run = rig.push();
+            assertThat(run.branches().get(0).problem().orElseThrow().message())
+                    .contains("refs/heads/env/qa: protected");
+            assertThat(run.needsRetry()).isTrue();
+            assertThat(target.branches()).containsExactly(PROD);
+        }
+
+        @Test
+        void recordsACommitWhoseNoteIsRefusedAndAddsTheNoteLater() {
+            server.atomic = false;
+            server.refuses = Mark.NOTES::equals;
+            Run run = rig.push();
+            assertThat(Rig.outcomes(run)).containsExactly("Published prod/shop", "Published prod/cart");
+            assertThat(run.needsRetry()).isTrue();
+
+            server.refuses = ref -> false;
+            rig.poll();
+            assertThat(target.drySha(PROD)).isEqualTo(source.head("main"));
+        }
+
+        @Test
+        void aRemoteThatIsDownIsAPassingFailure() {
+            server.down = true;
+            assertThat(rig.push().needsRetry()).isTrue();
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.platen.app;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.core.git.Mirror;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.Job;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Plan;
+import dev.platen.core.record.Position;
+import dev.platen.core.record.Remote;
+import dev.platen.core.record.Result;
+import dev.platen.core.record.Run;
+import dev.platen.core.testing.FakeTopics;
+import dev.platen.core.testing.TestRepo;
+import dev.platen.core.topic.Topic;
+import dev.platen.publisher.push.Publisher;
+import dev.platen.publisher.tree.Received;
+import dev.platen.renderer.plan.Planner;
+import dev.platen.renderer.tool.Limits;
+import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.worker.RenderCache;
+import dev.platen.renderer.worker.Worker;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** The real planner, worker and publisher on real repos, stepped by hand so that a test can interleave them. */
+final class Rig {
+
+    final TestRepo source;
+    final TestRepo target;
+
+    /** The apps that a tool has rendered, since the last plan. */
+    final List<String> rendered = new ArrayList<>();
+
+    final List<Run> ledger = new ArrayList<>();
+    final List<Result> results = new ArrayList<>();
+
+    private final Path temp;
+    private Planner planner;
+    private Worker worker;
+    private Publisher publisher;
+    private Worker.Lookup lookup;
+
+    /** A run that is ready to be published. */
+    record Ready(Plan plan, Map<AppId, Received> results) {}
+
+    Rig(Path temp) {
+        this.temp = temp;
+        this.source = TestRepo.create(temp.resolve("source"));
+        this.target = TestRepo.bare(temp.resolve("target.git"));
+        restart();
+    }
+
+    /** With no mirror, cache or memory. */
+    void restart() {
+        restart("shop", Remote.open(target.url()), false);
+    }
+
+    void restart(String name, Remote to, boolean adopt) {
+        Path data = temp.resolve("data-" + UUID.randomUUID());
+        var pipeline =
+                new Pipeline(name, Remote.open(source.url()), "main", to, to, Optional.empty(), Duration.ZERO, adopt);
+        var toolbox = new Toolbox(Map.of(), Toolbox.defaultSearchPath(), data.resolve("scratch"), Limits.DEFAULT);
+        Function<String, Mirror> mirror = use ->
+                new Mirror(data.resolve(use), use.equals("publisher") || use.equals("base") ? to : pipeline.source());
+        planner = new Planner(pipeline, mirror.apply("planner"), mirror.apply("base"), toolbox);
+        worker = new Worker(
+                List.of(new Worker.Origin(pipeline, mirror.apply("worker"))),
+                toolbox,
+                new RenderCache(data.resolve("cache"), 1 << 26),
+                seen -> lookup = seen);
+        publisher = new Publisher(pipeline, mirror.apply("publisher"));
+    }
+
+    Plan plan() {
+        rendered.clear();
+        return (Plan) FakeTopics.throughTheWire(Topic.RESULTS, planner.plan(List.of()));
+    }
+
+    Ready work(Plan plan) {
+        Map<AppId, Received> received = new HashMap<>();
+        for (Job job : plan.jobs()) {
+            lookup = Worker.Lookup.HIT;
+            var result = (Result) FakeTopics.throughTheWire(Topic.RESULTS, worker.work(job));
+            received.put(job.app(), new Received(result, new Position(0, results.size())));
+            results.add(result);
+            if (lookup == Worker.Lookup.MISS) {
+                rendered.add(job.app().toString());
+            }
+        }
+        return new Ready(plan, received);
+    }
+
+    @CanIgnoreReturnValue
+    Run publish(Ready ready) {
+        Plan plan = ready.plan();
+        Run run = FakeTopics.throughTheWire(
+                Topic.LEDGER,
+                Run.closing(plan, new Position(0, 0), plan.failure(), publisher.publish(plan, ready.results())));
+        ledger.add(run);
+        planner.learn(run);
+        return run;
+    }
+
+    /** Commits the source, and gets a run ready. */
+    Ready prepare() {
+        source.commit();
+        return work(plan());
+    }
+
+    /** Commits the source, and runs. */
+    @CanIgnoreReturnValue
+    Run push() {
+        return publish(prepare());
+    }
+
+    /** Runs on the same commit. */
+    @CanIgnoreReturnValue
+    Run poll() {
+        return publish(work(plan()));
+    }
+
+    static List<String> outcomes(Run run) {
+        return run.apps()
+                .map(app -> app.getClass().getSimpleName() + " " + app.app())
+                .toList();
+    }
+
+    static String failure(Run run) {
+        return run.apps()
+                .filter(AppOutcome.Failed.class::isInstance)
+                .map(app -> ((AppOutcome.Failed) app).failure().message())
+                .collect(joining("\n"));
+    }
+}

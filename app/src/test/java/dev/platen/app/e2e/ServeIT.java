@@ -1,0 +1,234 @@
+package dev.platen.app.e2e;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.platen.app.Cli;
+import dev.platen.audit.replay.Status;
+import dev.platen.core.record.Ids;
+import dev.platen.core.testing.GitServer;
+import dev.platen.core.testing.Shell;
+import dev.platen.core.testing.TestRepo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ServeIT {
+
+    Site site;
+
+    @BeforeEach
+    void createSite(@TempDir Path temp) {
+        site = new Site(temp);
+        site.source.write("shop/map.yaml", TestRepo.configMap("shop", "1"));
+        site.apps(Stream.of("{name: shop, source: {path: shop}}"));
+    }
+
+    /** Pushes, and returns what became of the apps that were not skipped. */
+    private List<String> push(ServerProcess server) {
+        String commit = site.source.commit();
+        assertThat(server.webhook("shop")).isEqualTo(202);
+        return server.settled("shop", commit).environments().get(0).apps().stream()
+                .map(app -> app.outcome() + " " + app.name())
+                .toList();
+    }
+
+    @Test
+    void rendersOnlyWhatAPushChangesAmongAHundredApps() throws IOException {
+        site.source.chart("chart");
+        for (int base = 0; base < 10; base++) {
+            site.source
+                    .write("base" + base + "/kustomization.yaml", "resources: [map.yaml]")
+                    .write("base" + base + "/map.yaml", TestRepo.configMap("map", "1"));
+        }
+        for (int i = 0; i < 50; i++) {
+            site.source
+                    .write("values/" + i + ".yaml", "value: " + i)
+                    .write("overlay" + i + "/kustomization.yaml", "resources: [../base" + i % 10 + "]");
+        }
+        site.apps(IntStream.range(0, 50)
+                .boxed()
+                .flatMap(i -> Stream.of(
+                        "{name: h%d, source: {path: chart, helm: {valueFiles: [/values/%d.yaml]}}}".formatted(i, i),
+                        "{name: k%d, source: {path: overlay%d}}".formatted(i, i))));
+        String commit = site.source.commit();
+
+        try (ServerProcess server = site.serve()) {
+            assertThat(server.settled("shop", commit).state()).isEqualTo(Status.State.OK);
+            assertThat(server.renders()).isEqualTo(100);
+
+            site.source.write("values/7.yaml", "value: changed");
+            assertThat(push(server)).containsExactly("published h7");
+            assertThat(server.renders()).isEqualTo(101);
+            assertThat(site.target.read("prod", "h7/configmap-h7.yaml"))
+                    .isEqualTo(Cli.run("render", "-C", site.source.root(), "--app", "h7")
+                            .out())
+                    .contains("changed");
+
+            site.source.write("base3/map.yaml", TestRepo.configMap("map", "2"));
+            assertThat(push(server))
+                    .containsExactly(
+                            "published k3", "published k13", "published k23", "published k33", "published k43");
+            assertThat(server.renders()).isEqualTo(106);
+
+            String head = site.target.head("prod");
+            site.source.write("README.md", "Words.");
+            assertThat(push(server)).isEmpty();
+            assertThat(server.renders()).isEqualTo(106);
+            assertThat(site.target.head("prod")).isEqualTo(head);
+            assertThat(server.log()).doesNotContain("ERROR");
+        }
+
+        String refs = site.target.git("for-each-ref");
+        site.loseData();
+        try (ServerProcess server = site.serve()) {
+            assertThat(server.settled("shop", site.source.head("main"))
+                            .environments()
+                            .get(0)
+                            .skipped())
+                    .isEqualTo(100);
+            assertThat(server.renders()).isZero();
+            assertThat(site.target.git("for-each-ref")).isEqualTo(refs);
+        }
+    }
+
+    @Test
+    void guardsItsRoutesAndKeepsSecretsOutOfItsFiles() throws IOException {
+        site.source.write(
+                "login/secret.yaml",
+                "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: marker-password}}");
+        // Too random to compress to Kafka's default limit of a megabyte.
+        site.source.write(
+                "shop/map.yaml",
+                TestRepo.configMap("shop", "1")
+                        + new Random(1)
+                                .longs(200_000)
+                                .mapToObj(n -> "  k%016x: some text\n".formatted(n))
+                                .collect(joining()));
+        site.apps(Stream.of("{name: shop, source: {path: shop}}", "{name: login, source: {path: login}}"));
+        site.source.commit();
+
+        try (ServerProcess server = site.serve()) {
+            server.settled("shop", site.source.head("main"));
+            assertThat(server.command("status").out())
+                    .contains(
+                            "shop: failing",
+                            "published prod/shop",
+                            "failed    prod/login: Secret values would be committed");
+            assertThat(server.command("status", "--format", "json").out()).contains("\"holds\": []");
+            assertThat(Cli.with(Map.of("PLATEN_SERVER", server.address.toString(), "PLATEN_TOKEN", "wrong"), "status")
+                            .status())
+                    .isEqualTo(1);
+
+            assertThat(Stream.of("/", "/api/v1/status", "/q/health/../../api/v1/status", "/webhooks/../api/v1/status")
+                            .map(path -> server.get(path).statusCode()))
+                    .containsOnly(401);
+            assertThat(server.get("/q/openapi").body()).contains("/webhooks/{provider}/{pipeline}");
+            assertThat(server.post("/webhooks/github/shop", "{}").statusCode()).isEqualTo(401);
+            assertThat(server.webhook("nothing")).isEqualTo(404);
+            assertThat(server.post("/webhooks/gitlab/shop", "", "X-Gitlab-Token", ServerProcess.SECRET)
+                            .statusCode())
+                    .isEqualTo(400);
+            Files.write(site.root.resolve("large"), new byte[26 << 20]);
+            assertThat(Shell.run(
+                            site.root,
+                            "curl",
+                            "-s",
+                            "-o",
+                            "/dev/null",
+                            "-w",
+                            "%{http_code}",
+                            "--data-binary",
+                            "@large",
+                            server.address + "/webhooks/github/shop"))
+                    .isEqualTo("413");
+
+            try (ServerProcess second = site.start("data")) {
+                assertThat(second.exitCode()).isEqualTo(1);
+                assertThat(second.log()).contains("another process is using");
+            }
+            assertThat(server.log()).doesNotContain("marker");
+        }
+        assertThat(Shell.attempt(site.root, Map.of(), "grep", "-rl", "marker-", "data", "--exclude-dir=mirrors"))
+                .isEqualTo(new Shell.Exit(1, "", ""));
+    }
+
+    @Test
+    void pollsRetriesAndOutlivesAKillOverHttpsWithAPrivateCa() throws Exception {
+        try (var git = new GitServer(site.target, privateCa())) {
+            site.pipeline.put(
+                    "target",
+                    "{url: '%s', username: platen, token: %s}"
+                            .formatted(git.remote().url(), GitServer.TOKEN));
+            site.pipeline.put("poll-interval", "1s");
+            site.settings.put("platen.ca-file", "ca.pem");
+            site.source.commit();
+            git.down = true;
+            try (ServerProcess server = site.serve()) {
+                await().atMost(ServerProcess.PATIENCE)
+                        .until(() -> server.pipeline("shop").state() == Status.State.RETRYING);
+                git.down = false;
+                server.settled("shop", site.source.head("main"));
+
+                site.source.write("shop/map.yaml", TestRepo.configMap("shop", "polled"));
+                assertThat(server.settled("shop", site.source.commit()).state()).isEqualTo(Status.State.OK);
+                assertThat(site.target.read("prod", "shop/configmap-shop.yaml")).contains("polled");
+
+                git.race.set(server::kill);
+                site.source
+                        .write("shop/map.yaml", TestRepo.configMap("shop", "killed mid-push"))
+                        .commit();
+                assertThat(server.exitCode()).isEqualTo(137);
+            }
+            try (ServerProcess server = site.serve()) {
+                server.settled("shop", site.source.head("main"));
+                assertThat(site.target.git("rev-list", "--count", "prod")).isEqualTo("3\n");
+                assertThat(server.log())
+                        .contains("prod: committed " + Ids.abbreviate(site.target.head("prod")))
+                        .doesNotContain("marker");
+            }
+        }
+    }
+
+    private SSLContext privateCa() throws IOException, GeneralSecurityException {
+        String keytool =
+                Path.of(System.getProperty("java.home"), "bin", "keytool") + " -keystore keys.p12 -storepass password";
+        Shell.run(
+                site.root,
+                "sh",
+                "-c",
+                keytool + " -genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1 && " + keytool
+                        + " -exportcert -rfc -file ca.pem");
+        char[] password = "password".toCharArray();
+        var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        keys.init(KeyStore.getInstance(site.root.resolve("keys.p12").toFile(), password), password);
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(keys.getKeyManagers(), null, null);
+        return tls;
+    }
+
+    @Test
+    void theDemoPublishesOneChange() {
+        Shell.Exit demo = Shell.attempt(
+                site.root, Map.of(), Shell.HOME.resolve("bin/platen").toString(), "demo", "--once");
+
+        assertThat(demo.status()).as(demo.err()).isZero();
+        assertThat(demo.out())
+                .contains(
+                        "accepted as event", "2 skipped as up to date\n    published prod/shop\n\n", "+  replicas: 5");
+        assertThat(demo.err()).hasLineCount(1);
+    }
+}

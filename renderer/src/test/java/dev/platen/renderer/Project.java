@@ -1,0 +1,85 @@
+package dev.platen.renderer;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
+import dev.platen.core.testing.Shell;
+import dev.platen.core.testing.TestRepo;
+import dev.platen.renderer.plan.Recipe;
+import dev.platen.renderer.plan.Snapshot;
+import dev.platen.renderer.plan.SourceRepo;
+import dev.platen.renderer.tool.Limits;
+import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.worker.Rendering;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.eclipse.jgit.api.Git;
+import org.eclipse.jgit.lib.ObjectId;
+
+/** A source repo with one environment, {@code prod}, rendered from its commits as a worker would. */
+public final class Project {
+
+    public final TestRepo repo;
+    private final Path scratch;
+    private Toolbox toolbox;
+
+    public Project(Path temp) {
+        this.repo = TestRepo.create(temp.resolve("source"));
+        this.scratch = temp.resolve("scratch");
+        use(Map.of(), Limits.DEFAULT);
+    }
+
+    public void use(Map<String, Path> programs, Limits limits) {
+        toolbox = new Toolbox(programs, List.of(Shell.HOME.resolve(".tools/bin")), scratch, limits);
+    }
+
+    public Snapshot snapshot() {
+        String commit = repo.commit();
+        try {
+            var source = new SourceRepo(
+                    Git.open(repo.root().toFile()).getRepository(),
+                    List.of("https://git.example.com/acme/config.git"),
+                    "main");
+            return Snapshot.of(
+                    source, source.commit(ObjectId.fromString(commit)).orElseThrow(), toolbox);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Commits, with the one app {@code shop}. {@code entry} holds the rest of its keys. */
+    public Recipe recipe(String entry) {
+        repo.write("platen.yaml", """
+                version: 1
+                environments:
+                  prod: {branch: env/prod, kubeVersion: 1.30, apiVersions: [env.example.com/v1]}
+                apps:
+                  - name: shop
+                    namespace: store
+                """ + entry.indent(4));
+        Snapshot snapshot = snapshot();
+        return snapshot.recipe(snapshot.config().apps().get(0));
+    }
+
+    public Rendering render(String entry) {
+        return Rendering.of(recipe(entry), toolbox);
+    }
+
+    public List<String> names(String entry) {
+        return render(entry).resources().stream()
+                .map(resource -> resource.object().at("/metadata/name").asText())
+                .toList();
+    }
+
+    /** The app's only resource. */
+    public JsonNode object(String entry) {
+        return Iterables.getOnlyElement(render(entry).resources()).object();
+    }
+
+    public Set<String> inputs(String entry) {
+        return recipe(entry).facts().files().keySet();
+    }
+}

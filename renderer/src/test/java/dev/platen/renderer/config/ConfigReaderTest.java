@@ -1,0 +1,127 @@
+package dev.platen.renderer.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.platen.renderer.Project;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConfigReaderTest {
+
+    private static final String HEAD =
+            "version: 1\nenvironments:\n  staging: {branch: env/staging}\n  prod: {branch: env/prod, path: ./eu/}\n";
+
+    Project project;
+
+    @BeforeEach
+    void createProject(@TempDir Path temp) {
+        project = new Project(temp);
+    }
+
+    private Config read(String text) {
+        project.repo.write("platen.yaml", text);
+        return project.snapshot().config();
+    }
+
+    @Test
+    void givesAnAppForEachOfItsEnvironments() {
+        project.repo
+                .write("teams/a/platen.yaml", "apps: [{name: old, environments: [prod], source: {path: v1}}]")
+                .write("teams/b/platen.yaml", "apps: [{name: old, environments: [staging], source: {path: v2}}]")
+                .write("teams/b/deeper/platen.yaml", "not: included");
+
+        Config config = read(
+                HEAD + "include: [teams/*/platen.yaml, 'none/*.yaml']\napps: [{name: shop, source: {path: shop}}]");
+
+        assertThat(config.apps())
+                .extracting(app -> app.id().toString(), App::folder)
+                .containsExactly(
+                        tuple("staging/shop", "shop"),
+                        tuple("prod/shop", "eu/shop"),
+                        tuple("prod/old", "eu/old"),
+                        tuple("staging/old", "old"));
+        assertThat(config.warnings()).containsExactly("platen.yaml:5: include[1]: none/*.yaml matches no file");
+    }
+
+    @Test
+    void readsAFileAsPeopleSaveIt() {
+        Config config = read("""
+                \uFEFF---
+                version: "1"
+                x-defaults: &defaults {namespace: no, layout: single}
+                environments:
+                  on: {branch: 2024, kubeVersion: 1.30}
+                apps:
+                  - <<: *defaults
+                    name: 007
+                    source: {path: 1.10, helm: }
+                """.replace("\n", "\r\n"));
+
+        App app = config.apps().get(0);
+        assertThat(List.of(
+                        app.id().toString(), app.namespace(), app.environment().branch(), app.layout()))
+                .containsExactly("on/007", "no", "2024", App.Layout.SINGLE);
+        assertThat(app.environment().kubeVersion()).contains("1.30");
+        assertThat(app.source().as(SourceSettings.class).path()).contains("1.10");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {name: a, source: {path: a}, layuot: split}             | apps[0].layuot: unknown key 'layuot'; the keys here are name,
+            {name: a, source: {path: a, helm: {valuefiles: []}}}    | apps[0].source.helm.valuefiles: unknown key
+            {name: a, source: {path: a, helm: {valueFiles: v}}}     | apps[0].source.helm.valueFiles: expected a list, found 'v'
+            {name: a, source: {path: a, helm: {skipCrds: maybe}}}   | apps[0].source.helm.skipCrds: expected true or false, found 'maybe'
+            {name: a, source: {path: a, helm: {values: {a: 1}}}}    | apps[0].source.helm.values: expected text, found a mapping
+            {name: a, source: {path: a, helm: {valuesObject: 1}}}   | apps[0].source.helm.valuesObject: expected a mapping
+            {name: a, source: {path: a, helm: {kubeVersion: new}}}  | apps[0].source.helm: kubeVersion 'new' is not a version
+            {name: a, source: {path: a, helm: {}, kustomize: {}}}   | apps[0].source: give at most one of
+            {name: a, source: {}}                                   | apps[0].source: 'path' is required
+            {source: {path: a}}                                     | apps[0]: 'name' is required
+            {name: ../a, source: {path: a}}                         | apps[0].name: '../a' cannot name a folder
+            {name: hydrator.metadata, source: {path: a}}            | apps[0].name: 'hydrator.metadata' cannot name a folder
+            {name: a, source: {path: a}, secrets: yes}              | apps[0].secrets: expected one of reject, allow, omit, found 'yes'
+            {name: a, source: {path: a}, environments: [qa]}        | apps[0].environments[0]: no environment 'qa'; there are staging, prod
+            {name: a, source: {path: a}, environments: }            | apps[0].environments: name at least one environment
+            """)
+    void namesTheLineAndKeyOfABadApp(String entry, String message) {
+        assertThatThrownBy(() -> read(HEAD + "apps:\n  - " + entry))
+                .hasMessageStartingWith("platen.yaml:6: " + message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ``                                                                  | 1: 'version' is required
+            version: 2                                                          | 1: version: this release reads version 1
+            version: 1;apps: []                                                 | 1: at least one environment
+            version: 1;environments: {a: {branch: a}}                           | 1: 'apps' is required
+            version: 1;environments: {a: {branch: a}};apps:                     | 3: apps: 'apps' is required
+            version: 1;environments: {a: {branch: a}};include: [b.yaml]         | 3: include[0]: the file b.yaml does not exist
+            version: 1;environments: {a: {branch: a}};include: [../*]           | 3: include[0]: the path ../* leaves the repo
+            version: 1;environments: {a: {branch: a..b}}                        | 2: environments.a.branch: 'a..b' is not a valid branch name
+            version: 1;environments: {a: {branch: a, path: ../x}}               | 2: environments.a.path: '..' cannot name a folder
+            version: 1;environments: {a: {branch: a}, b: {branch: a}}           | 2: environments.b: the environments a and b claim the same folder
+            version: 1;environments: {a: {branch: a}, b: {branch: a/b}}         | 2: environments.b.branch: Git cannot have both
+            version: 1;apps: [                                                  | 2: invalid YAML
+            version: 1;---;apps: []                                             | 3: expected one YAML document
+            """)
+    void namesTheLineAndKeyOfABadFile(String lines, String message) {
+        assertThatThrownBy(() -> read(lines.replace(';', '\n'))).hasMessageStartingWith("platen.yaml:" + message);
+    }
+
+    @Test
+    void refusesTwoClaimsOnOneFolder() {
+        project.repo.write("more.yaml", "apps:\n  - {name: Shop, environments: [prod], source: {path: b}}");
+        assertThatThrownBy(() -> read(HEAD + "include: [more.yaml]\napps:\n  - {name: shop, source: {path: a}}"))
+                .hasMessage(
+                        "more.yaml:2: apps[0].name: two apps claim the folder eu/Shop of environment prod; the other is at platen.yaml:7");
+        assertThatThrownBy(() -> read(HEAD + "  top: {branch: env/prod}\napps: [{name: eu, source: {path: a}}]"))
+                .hasMessageContaining("the app top/eu claims the folder eu, which holds the environment prod");
+    }
+}

@@ -1,0 +1,88 @@
+package dev.platen.renderer.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.platen.core.testing.TestRepo;
+import dev.platen.renderer.Project;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RenderingTest {
+
+    private static final String APP = "source: {path: app}\n";
+    private static final String SECRET = "{apiVersion: v1, kind: Secret, metadata: {name: login}, %s}";
+
+    Project project;
+
+    @BeforeEach
+    void createProject(@TempDir Path temp) {
+        project = new Project(temp);
+        project.repo.write("app/a.yaml", TestRepo.configMap("a", "1"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "data: {password: marker}",
+                "stringData: {empty: '', password: marker}",
+                "data: marker",
+                "stringData: {pin: 0}"
+            })
+    void refusesASecretWithAValueAndDoesNotRepeatIt(String content) {
+        project.repo.write(
+                "app/list.yaml", "{apiVersion: v1, kind: List, items: [%s]}".formatted(SECRET.formatted(content)));
+        assertThatThrownBy(() -> project.render(APP))
+                .hasMessageContainingAll("Secret login", "'secrets: allow'")
+                .hasMessageNotContaining("marker");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"type: Opaque", "data: {}", "data: {a: '', b: }, stringData: "})
+    void alwaysKeepsAPlaceholder(String content) {
+        project.repo.write("app/secret.yaml", SECRET.formatted(content));
+        assertThat(project.names(APP)).containsExactly("a", "login");
+        assertThat(project.names(APP + "secrets: omit")).containsExactly("a", "login");
+    }
+
+    @Test
+    void publishesOrLeavesOutASecretIfTold() {
+        project.repo.write("app/secret.yaml", SECRET.formatted("data: {password: marker}"));
+        assertThat(project.names(APP + "secrets: allow")).containsExactly("a", "login");
+        assertThat(project.names(APP + "secrets: omit")).containsExactly("a");
+        assertThat(project.render(APP + "secrets: omit").warnings())
+                .containsExactly("left out Secret login (data.password)");
+    }
+
+    @Test
+    void foldsIdenticalDuplicatesAndRefusesOthers() {
+        project.repo.write(
+                "app/b.yaml",
+                "{kind: ConfigMap, apiVersion: v1, data: {value: '1'}, metadata: {name: a, namespace: store}}");
+        assertThat(project.names(APP)).containsExactly("a");
+
+        project.repo.write("app/b.yaml", TestRepo.configMap("a", "2"));
+        assertThatThrownBy(() -> project.render(APP))
+                .hasMessage(
+                        "ConfigMap a is defined twice, with different content: in app/a.yaml:1 and in app/b.yaml:1");
+    }
+
+    @Test
+    void laysOutAFilePerResourceOrOneForAll() {
+        String job = "{apiVersion: batch/v1, kind: Job, metadata: {generateName: hook-}, spec: {parallelism: %d}}\n";
+        project.repo.write("app/jobs.yaml", job.formatted(1) + "---\n" + job.formatted(2));
+
+        assertThat(project.render(APP).folder().files())
+                .hasSize(3)
+                .containsEntry("configmap-a.yaml", TestRepo.configMap("a", "1"));
+        assertThat(project.render(APP + "layout: single").folder().files())
+                .containsExactly(Map.entry(
+                        "manifest.yaml",
+                        TestRepo.configMap("a", "1") + "---\n" + job.formatted(1) + "---\n" + job.formatted(2)));
+    }
+}
