@@ -33,27 +33,34 @@ final class Overrides {
                 }
                 source = merge(
                         source,
-                        new Mapping(patch.at(), Maps.filterKeys(mapping.entries(), key -> !FIXED.contains(key))));
+                        new Mapping(patch.at(), Maps.filterKeys(mapping.entries(), key -> !FIXED.contains(key))),
+                        false);
             }
         }
         return Field.root(source);
     }
 
-    /** RFC 7386, on nodes that know their file and line. */
-    private static YamlNode merge(YamlNode target, YamlNode patch) {
+    /**
+     * RFC 7386, on nodes that know their file and line. Argo CD decodes the result over the source as it was, so a null
+     * deletes only within {@code valuesObject}, which it takes whole.
+     */
+    private static YamlNode merge(YamlNode target, YamlNode patch, boolean nullDeletes) {
         if (!(patch instanceof Mapping changes)) {
             return patch;
         }
         Map<String, YamlNode.Entry> merged =
                 new LinkedHashMap<>(target instanceof Mapping old ? old.entries() : Map.of());
-        changes.entries()
-                .forEach((key, change) -> merged.compute(
+        changes.entries().forEach((key, change) -> {
+            if (!change.value().isNull()) {
+                YamlNode old = merged.containsKey(key) ? merged.get(key).value() : change.key();
+                merged.put(
                         key,
-                        (same, old) -> change.value().isNull()
-                                ? null
-                                : new YamlNode.Entry(
-                                        change.key(),
-                                        merge(old == null ? change.key() : old.value(), change.value()))));
+                        new YamlNode.Entry(
+                                change.key(), merge(old, change.value(), nullDeletes || key.equals("valuesObject"))));
+            } else if (nullDeletes) {
+                merged.remove(key);
+            }
+        });
         return new Mapping(patch.at(), merged);
     }
 }

@@ -109,7 +109,7 @@ class HelmSourceTest {
         repo.write(
                 "charts/shop/.argocd-source.yaml",
                 "path: elsewhere\nhelm: {releaseName: all, parameters: [{name: value, value: all}]}");
-        repo.write("charts/shop/.argocd-source-shop.yaml", "helm: {releaseName: own, parameters: null}");
+        repo.write("charts/shop/.argocd-source-shop.yaml", "helm: {releaseName: own, parameters: []}");
         repo.write("charts/shop/.argocd-source-other.yaml", "helm: {releaseName: other}");
 
         JsonNode map = project.object(helm("releaseName: spec, values: 'value: spec'"));
@@ -120,6 +120,16 @@ class HelmSourceTest {
         repo.write("charts/shop/.argocd-source-shop.yaml", "helm:\n  release: own");
         assertThatThrownBy(() -> value(""))
                 .hasMessageStartingWith("charts/shop/.argocd-source-shop.yaml:2: helm.release: unknown key");
+    }
+
+    @Test
+    void aNullInAnOverrideDeletesOnlyAValue() {
+        repo.write("charts/shop/.argocd-source.yaml", "helm: {releaseName: null, valuesObject: {value: null}}");
+
+        JsonNode map = project.object(helm("releaseName: kept, valuesObject: {value: deleted}"));
+        assertThat(List.of(
+                        map.at("/metadata/name").asText(), map.at("/data/value").asText()))
+                .containsExactly("kept", "default");
     }
 
     private void dependsOn(String chart, String dependencies) {
