@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.platen.audit.replay.Status;
+import dev.platen.audit.replay.StatusBoard;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.Mark;
 import dev.platen.core.record.AppMetadata;
@@ -13,13 +15,20 @@ import dev.platen.core.record.Json;
 import dev.platen.core.record.Receipt;
 import dev.platen.core.record.Remote;
 import dev.platen.core.record.Run;
+import dev.platen.core.testing.FakeTopics;
 import dev.platen.core.testing.GitServer;
 import dev.platen.core.testing.Shell;
 import dev.platen.core.testing.TestRepo;
+import dev.platen.core.topic.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -259,6 +268,66 @@ class PublishingTest {
                 .extracting(GitTree::parent)
                 .contains("eu/cart")
                 .doesNotContain("cart");
+    }
+
+    @Test
+    void keepsARenamedAppsOldFolderUntilTheNewOneRenders() {
+        rig.push();
+        source.write(
+                "platen.yaml",
+                "version: 1\nenvironments: {prod: {branch: env/prod}}\napps: [{name: store, source: {path: shop}}]");
+        source.write("shop/map.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: [");
+        assertThat(Rig.outcomes(rig.push()))
+                .containsExactly("Removed prod/cart", "Withheld prod/shop", "Failed prod/store");
+
+        set("shop", "1");
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Removed prod/shop", "Published prod/store");
+    }
+
+    @Test
+    void anAppThatIsNestedTooDeeplyFailsAlone() {
+        IntStream.range(0, 2000)
+                .forEach(i -> source.write("deep/" + i + "/kustomization.yaml", "resources: [../" + (i + 1) + "]"));
+        source.write("shop/kustomization.yaml", "resources: [../deep/0]");
+
+        Run run = rig.push();
+        assertThat(Rig.outcomes(run)).containsExactly("Failed prod/shop", "Published prod/cart");
+        assertThat(Rig.failure(run)).contains("more than 100 deep");
+    }
+
+    @Test
+    void statusKeepsAWarningForAsLongAsItsOutput() {
+        var topics = new FakeTopics();
+        var board = new StatusBoard(List.of("shop"), topics);
+        Supplier<List<Status.AppStatus>> afterPush = () -> {
+            topics.insist(Topic.LEDGER, rig.push());
+            return board.status().pipelines().get(0).environments().get(0).apps();
+        };
+        source.write("shop/map.yaml", "# Nothing.");
+        assertThat(afterPush.get()).hasSize(2);
+        assertThat(afterPush.get())
+                .containsExactly(new Status.AppStatus(
+                        "shop",
+                        "skipped",
+                        Optional.empty(),
+                        List.of("no resources; the source was read as directory")));
+
+        set("shop", "1");
+        assertThat(afterPush.get()).hasSize(1);
+        assertThat(afterPush.get()).isEmpty();
+    }
+
+    @Test
+    void watchesForAPinnedRefThatIsStillMissing() {
+        source.write(
+                "platen.yaml",
+                "version: 1\nenvironments: {prod: {branch: env/prod}}\napps: [{name: shop, source: {path: shop, targetRevision: refs/tags/v1}}]");
+        Map<String, String> before = rig.push().refs();
+        source.git("tag", "v1");
+
+        assertThat(before).containsKey("refs/tags/");
+        assertThat(rig.poll().refs()).containsEntry("refs/tags/v1", source.head("main"));
+        assertPublished("shop", "1");
     }
 
     @Test

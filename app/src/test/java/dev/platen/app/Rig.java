@@ -6,11 +6,13 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.core.git.Mirror;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.Event;
 import dev.platen.core.record.Job;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Position;
 import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Result;
 import dev.platen.core.record.Run;
 import dev.platen.core.testing.FakeTopics;
@@ -19,6 +21,11 @@ import dev.platen.core.topic.Topic;
 import dev.platen.publisher.push.Publisher;
 import dev.platen.publisher.tree.Received;
 import dev.platen.renderer.plan.Planner;
+import dev.platen.renderer.plan.Watcher;
+import dev.platen.renderer.remote.DiskStore;
+import dev.platen.renderer.remote.Outside;
+import dev.platen.renderer.remote.Policy;
+import dev.platen.renderer.source.Setup;
 import dev.platen.renderer.tool.Limits;
 import dev.platen.renderer.tool.Toolbox;
 import dev.platen.renderer.worker.RenderCache;
@@ -49,7 +56,11 @@ final class Rig {
     private Planner planner;
     private Worker worker;
     private Publisher publisher;
+    private Watcher watcher;
     private Worker.Lookup lookup;
+
+    /** For the next restart. */
+    RenderOptions options = RenderOptions.DEFAULT;
 
     /** A run that is ready to be published. */
     record Ready(Plan plan, Map<AppId, Received> results) {}
@@ -68,23 +79,30 @@ final class Rig {
 
     void restart(String name, Remote to, boolean adopt) {
         Path data = temp.resolve("data-" + UUID.randomUUID());
-        var pipeline =
-                new Pipeline(name, Remote.open(source.url()), "main", to, to, Optional.empty(), Duration.ZERO, adopt);
+        var pipeline = new Pipeline(
+                name, Remote.open(source.url()), "main", to, to, Optional.empty(), Duration.ZERO, adopt, options);
         var toolbox = new Toolbox(Map.of(), Toolbox.defaultSearchPath(), data.resolve("scratch"), Limits.DEFAULT);
         Function<String, Mirror> mirror = use ->
                 new Mirror(data.resolve(use), use.equals("publisher") || use.equals("base") ? to : pipeline.source());
-        planner = new Planner(pipeline, mirror.apply("planner"), mirror.apply("base"), toolbox);
+        var setup = new Setup(toolbox, options, data.resolve("homes"));
+        var outside = new Outside(
+                name,
+                Policy.forServer(pipeline, data),
+                new DiskStore(data.resolve("store"), 1 << 26),
+                data.resolve("others"));
+        Mirror base = mirror.apply("base");
+        planner = new Planner(pipeline, mirror.apply("planner"), base, setup);
+        watcher = new Watcher(pipeline, base, outside);
         worker = new Worker(
-                List.of(new Worker.Origin(pipeline, mirror.apply("worker"))),
-                toolbox,
-                new RenderCache(data.resolve("cache"), 1 << 26),
+                List.of(new Worker.Origin(pipeline, mirror.apply("worker"), setup, outside)),
+                new RenderCache(new DiskStore(data.resolve("cache"), 1 << 26)),
                 seen -> lookup = seen);
         publisher = new Publisher(pipeline, mirror.apply("publisher"));
     }
 
-    Plan plan() {
+    Plan plan(Event... events) {
         rendered.clear();
-        return (Plan) FakeTopics.throughTheWire(Topic.RESULTS, planner.plan(List.of()));
+        return (Plan) FakeTopics.throughTheWire(Topic.RESULTS, planner.plan(List.of(events)));
     }
 
     Ready work(Plan plan) {
@@ -109,6 +127,7 @@ final class Rig {
                 Run.closing(plan, new Position(0, 0), plan.failure(), publisher.publish(plan, ready.results())));
         ledger.add(run);
         planner.learn(run);
+        watcher.learn(run);
         return run;
     }
 
@@ -128,6 +147,17 @@ final class Rig {
     @CanIgnoreReturnValue
     Run poll() {
         return publish(work(plan()));
+    }
+
+    @CanIgnoreReturnValue
+    Run after(Event.Cause cause) {
+        return publish(work(plan(Event.now("shop", "test", cause))));
+    }
+
+    /** One round of the watcher, and the run that it starts. */
+    @CanIgnoreReturnValue
+    Optional<Run> watch() {
+        return watcher.look().map(event -> publish(work(plan(event))));
     }
 
     static List<String> outcomes(Run run) {

@@ -2,11 +2,21 @@ package dev.platen.renderer;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
+import dev.platen.core.testing.Pipelines;
 import dev.platen.core.testing.Shell;
 import dev.platen.core.testing.TestRepo;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
 import dev.platen.renderer.plan.SourceRepo;
+import dev.platen.renderer.remote.DiskStore;
+import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.remote.Outside;
+import dev.platen.renderer.remote.Policy;
+import dev.platen.renderer.source.Setup;
 import dev.platen.renderer.tool.Limits;
 import dev.platen.renderer.tool.Toolbox;
 import dev.platen.renderer.worker.Rendering;
@@ -24,12 +34,30 @@ public final class Project {
 
     public final TestRepo repo;
     private final Path scratch;
+    private final Path temp;
     private Toolbox toolbox;
+    private RenderOptions options = RenderOptions.DEFAULT;
+    private Outside outside;
+
+    /** The pins that the last render used. */
+    public Map<String, String> remotes = Map.of();
 
     public Project(Path temp) {
         this.repo = TestRepo.create(temp.resolve("source"));
         this.scratch = temp.resolve("scratch");
+        this.temp = temp;
         use(Map.of(), Limits.DEFAULT);
+        use(options);
+    }
+
+    /** With an empty store. */
+    public void use(RenderOptions chosen) {
+        options = chosen;
+        Path data = temp.resolve("data");
+        Policy policy =
+                Policy.forServer(Pipelines.of("shop", Remote.open(repo.url()), Remote.open(repo.url()), chosen), data);
+        outside =
+                new Outside("shop", policy, new DiskStore(data.resolve(Ids.next()), 1 << 26), data.resolve(Ids.next()));
     }
 
     public void use(Map<String, Path> programs, Limits limits) {
@@ -44,7 +72,9 @@ public final class Project {
                     List.of("https://git.example.com/acme/config.git"),
                     "main");
             return Snapshot.of(
-                    source, source.commit(ObjectId.fromString(commit)).orElseThrow(), toolbox);
+                    source,
+                    source.commit(ObjectId.fromString(commit)).orElseThrow(),
+                    new Setup(toolbox, options, temp.resolve("data/homes")));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -65,13 +95,30 @@ public final class Project {
     }
 
     public Rendering render(String entry) {
-        return Rendering.of(recipe(entry), toolbox);
+        return render(entry, Map.of());
+    }
+
+    public Rendering render(String entry, Map<String, String> pins) {
+        return render(recipe(entry), pins);
+    }
+
+    @CanIgnoreReturnValue
+    public Rendering render(Recipe recipe, Map<String, String> pins) {
+        var lock = new Lock(outside.look(), pins, false);
+        Rendering rendering = Rendering.of(recipe, toolbox, lock);
+        remotes = lock.used();
+        return rendering;
     }
 
     public List<String> names(String entry) {
         return render(entry).resources().stream()
                 .map(resource -> resource.object().at("/metadata/name").asText())
                 .toList();
+    }
+
+    /** The value in the app's only ConfigMap. */
+    public String value(String entry) {
+        return object(entry).at("/data/value").asText();
     }
 
     /** The app's only resource. */

@@ -34,9 +34,21 @@ record ApiClient(URI server, Secret token) {
     }
 
     Status status() {
-        byte[] body = send(request("api/v1/status").header("Authorization", "Bearer " + token.reveal()));
+        byte[] body = send(authorized("api/v1/status"));
         return Json.tryRead(body, Status.class)
                 .orElseThrow(() -> Fault.user("%s does not answer as a Platen server does", server));
+    }
+
+    String post(String path, Record body) {
+        return new String(
+                send(authorized(path)
+                        .header("Content-Type", "application/json")
+                        .POST(HttpRequest.BodyPublishers.ofByteArray(Json.bytes(body)))),
+                UTF_8);
+    }
+
+    private HttpRequest.Builder authorized(String path) {
+        return request(path).header("Authorization", "Bearer " + token.reveal());
     }
 
     HttpRequest.Builder request(String path) {

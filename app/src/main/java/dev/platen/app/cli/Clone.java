@@ -4,12 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.platen.app.settings.ToolSettings;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.record.Fault;
+import dev.platen.core.record.RenderOptions;
 import dev.platen.renderer.config.Config;
+import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
 import dev.platen.renderer.plan.SourceRepo;
-import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.remote.DiskStore;
+import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.remote.Outside;
+import dev.platen.renderer.remote.Policy;
+import dev.platen.renderer.remote.Resolver;
+import dev.platen.renderer.source.Setup;
+import dev.platen.renderer.worker.Rendering;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +26,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -40,17 +50,25 @@ final class Clone implements AutoCloseable {
 
     private final Path scratch;
     private final Path root;
-    private final Toolbox toolbox;
+    private final Setup setup;
+    private final Outside outside;
+    private final Resolver resolver;
     private final Repository repository;
     private final SourceRepo source;
 
     /** The way from the top of the Git work tree to {@code platen.yaml}. */
     private final String prefix;
 
-    Clone(Path directory, Optional<String> branch, Toolbox toolbox) throws IOException {
+    Clone(Path directory, Optional<String> branch, ToolSettings tools, RenderOptions options) throws IOException {
         FS.FileStoreAttributes.setBackground(true);
-        this.toolbox = toolbox;
-        this.scratch = Files.createTempDirectory("platen-");
+        this.scratch = Files.createTempDirectory("platen-").toRealPath();
+        this.setup = new Setup(tools.toolbox(scratch), options, scratch.resolve("homes"));
+        this.outside = new Outside(
+                "",
+                Policy.forUser(options),
+                new DiskStore(scratch.resolve("store"), 1L << 32),
+                scratch.resolve("remotes"));
+        this.resolver = outside.look();
         Path here = directory.toRealPath();
         var found = new FileRepositoryBuilder().findGitDir(here.toFile());
         this.repository = found.getGitDir() == null ? emptyRepository(here) : found.build();
@@ -79,7 +97,7 @@ final class Clone implements AutoCloseable {
             String commit = resolve(Constants.HEAD)
                     .map(ObjectId::name)
                     .orElse(ObjectId.zeroId().name());
-            return new Snapshot(source, commit, new GitTree(staging, tree), toolbox);
+            return new Snapshot(source, commit, new GitTree(staging, tree), setup);
         } catch (GitAPIException e) {
             throw Fault.user("cannot read the work tree: %s", e.getMessage());
         }
@@ -99,12 +117,22 @@ final class Clone implements AutoCloseable {
                 .filter(GitTree.Entry::isFolder)
                 .map(folder -> new GitTree(repository, folder.id()))
                 .orElseGet(() -> GitTree.empty(repository));
-        return new Snapshot(source, commit.name(), tree, toolbox);
+        return new Snapshot(source, commit.name(), tree, setup);
+    }
+
+    /** Remote inputs are resolved afresh, but once: all renders of one command see the same. */
+    Lock lock() {
+        return new Lock(resolver, Map.of(), false);
+    }
+
+    Rendering render(Recipe recipe, Lock lock) {
+        return Rendering.of(recipe, setup.toolbox(), lock);
     }
 
     @Override
     public void close() throws IOException {
         repository.close();
+        outside.close();
         MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
     }
 

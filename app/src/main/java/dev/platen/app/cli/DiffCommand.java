@@ -8,8 +8,6 @@ import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Config;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
-import dev.platen.renderer.tool.Toolbox;
-import dev.platen.renderer.worker.Rendering;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -40,20 +38,23 @@ final class DiffCommand extends LocalCommand {
     String head;
 
     @Override
-    void run(Clone clone, Toolbox toolbox) throws IOException {
+    void run(Clone clone) throws IOException {
         RevCommit from = clone.resolve(base).orElseThrow(() -> wrongUse("no commit '%s'", base));
         Snapshot after = clone.at(clone.resolve(head).orElseThrow(() -> wrongUse("no commit '%s'", head)));
+        if (after.commit().equals(from.name())) {
+            err().println("warning: these are the same commit, and diff does not look at the work tree");
+        }
         Optional<Snapshot> before = inBase(Config.FILE, () -> clone.at(from));
 
         SortedMap<AppId, App> apps = new TreeMap<>();
         before.ifPresent(snapshot -> snapshot.config().apps().forEach(app -> apps.put(app.id(), app)));
         after.config().apps().forEach(app -> apps.put(app.id(), app));
-        forEach(List.copyOf(apps.values()), app -> diff(app.id(), before, after, toolbox))
+        forEach(List.copyOf(apps.values()), app -> diff(app.id(), before, after, clone))
                 .values()
                 .forEach(out()::print);
     }
 
-    private String diff(AppId id, Optional<Snapshot> before, Snapshot after, Toolbox toolbox) {
+    private String diff(AppId id, Optional<Snapshot> before, Snapshot after, Clone clone) {
         Optional<Recipe> now = after.config().app(id).map(after::recipe);
         Optional<Recipe> then = before.flatMap(snapshot ->
                 snapshot.config().app(id).flatMap(app -> inBase(id, () -> snapshot.recipe(app))));
@@ -61,9 +62,9 @@ final class DiffCommand extends LocalCommand {
             return "";
         }
         Optional<Folder> newFiles =
-                now.map(recipe -> Rendering.of(recipe, toolbox).folder());
-        Optional<Folder> oldFiles = then.flatMap(
-                recipe -> inBase(id, () -> Rendering.of(recipe, toolbox).folder()));
+                now.map(recipe -> clone.render(recipe, clone.lock()).folder());
+        Optional<Folder> oldFiles = then.flatMap(recipe ->
+                inBase(id, () -> clone.render(recipe, clone.lock()).folder()));
         if (nameOnly) {
             return oldFiles.equals(newFiles) ? "" : id + "\n";
         }

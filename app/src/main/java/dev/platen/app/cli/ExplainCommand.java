@@ -7,7 +7,6 @@ import dev.platen.renderer.config.App;
 import dev.platen.renderer.plan.Reasons;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
-import dev.platen.renderer.tool.Toolbox;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +29,7 @@ final class ExplainCommand extends LocalCommand {
     Optional<String> base;
 
     @Override
-    void run(Clone clone, Toolbox toolbox) throws IOException {
+    void run(Clone clone) throws IOException {
         Optional<RevCommit> since = base.isEmpty()
                 ? Optional.empty()
                 : Optional.of(clone.resolve(base.get()).orElseThrow(() -> wrongUse("no commit '%s'", base.get())));
@@ -52,12 +51,9 @@ final class ExplainCommand extends LocalCommand {
         App app = recipe.app();
         row("App", app.id() + ", published to " + app.environment().branch() + ":" + app.folder());
         row("Revision", recipe.revision());
-        row(
-                "Source",
-                facts.settings().kind() + " in "
-                        + (facts.settings().path().isEmpty()
-                                ? "."
-                                : facts.settings().path()));
+        facts.sources()
+                .forEach(source ->
+                        row("Source", source.kind() + " " + (source.where().isEmpty() ? "." : source.where())));
         recipe.pins().forEach((reference, pinned) -> row("Pinned", reference + " at " + pinned));
         facts.tools().forEach((tool, version) -> row("Tool", tool + " " + version));
         facts.variables().forEach((variable, value) -> row("Variable", variable + "=" + value));

@@ -1,13 +1,15 @@
 package dev.platen.app.cli;
 
+import dev.platen.app.settings.PipelineSettings;
 import dev.platen.app.settings.Settings;
 import dev.platen.app.settings.ToolSettings;
+import dev.platen.app.settings.Trust;
 import dev.platen.core.record.Failure;
 import dev.platen.core.record.Fault;
+import dev.platen.core.record.RenderOptions;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Config;
 import dev.platen.renderer.config.Environment;
-import dev.platen.renderer.tool.Toolbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,22 +34,39 @@ abstract class LocalCommand extends Subcommand {
             description = "The pipeline's branch, as targetRevision names it (default: origin's default branch).")
     Optional<String> branch;
 
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "A server's file, for its credentials, variables and tools.")
+    Optional<Path> config;
+
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "Which pipeline of that file, if it has several.")
+    Optional<String> pipeline;
+
     private final AtomicBoolean failed = new AtomicBoolean();
 
     /** The outcome of some work on an app. */
     record Tried<T>(App app, Optional<T> value, Optional<Failure> failure) {}
 
-    abstract void run(Clone clone, Toolbox toolbox) throws IOException;
+    abstract void run(Clone clone) throws IOException;
 
     @Override
     public final Integer call() throws IOException {
         if (!Files.isDirectory(directory)) {
             throw wrongUse("%s is not a folder", directory);
         }
-        Toolbox toolbox = orWrongUse(() -> ToolSettings.read(Settings.of(variables())))
-                .toolbox(Path.of(System.getProperty("java.io.tmpdir")));
-        try (var clone = new Clone(directory, branch, toolbox)) {
-            run(clone, toolbox);
+        Settings settings = orWrongUse(
+                () -> config.map(file -> Settings.of(file, variables())).orElseGet(() -> Settings.of(variables())));
+        RenderOptions options = config.isPresent()
+                ? orWrongUse(() -> PipelineSettings.options(settings, pipeline))
+                : RenderOptions.DEFAULT;
+        if (options.caFile().isPresent()) {
+            Trust.add(options.caFile().get());
+        }
+        // The user could run the same helmfile by hand.
+        try (var clone =
+                new Clone(directory, branch, orWrongUse(() -> ToolSettings.read(settings)), options.trusting())) {
+            run(clone);
         }
         return failed.get() ? Platen.FAILED : Platen.OK;
     }
@@ -91,8 +110,8 @@ abstract class LocalCommand extends Subcommand {
     private static <T> Tried<T> attempt(App app, Function<App, T> work) {
         try {
             return new Tried<>(app, Optional.of(work.apply(app)), Optional.empty());
-        } catch (Fault fault) {
-            return new Tried<>(app, Optional.empty(), Optional.of(fault.failure()));
+        } catch (Fault | StackOverflowError thrown) {
+            return new Tried<>(app, Optional.empty(), Optional.of(Failure.of(thrown)));
         }
     }
 }

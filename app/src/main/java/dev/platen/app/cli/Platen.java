@@ -22,7 +22,9 @@ import picocli.CommandLine.ScopeType;
             RenderCommand.class,
             DiffCommand.class,
             ExplainCommand.class,
-            StatusCommand.class
+            StatusCommand.class,
+            RefreshCommand.class,
+            PluginCommand.class
         })
 public final class Platen {
 

@@ -11,7 +11,7 @@ import dev.platen.core.record.Folder;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
-import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.worker.Rendering;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 final class RenderCommand extends LocalCommand {
 
     /** In place of a pipeline's name, which only a server knows. */
-    private static final String PIPELINE = "local";
+    private static final String LOCAL = "local";
 
     @Option(names = "--env", paramLabel = "E", description = "Only this environment.")
     Optional<String> environment;
@@ -41,12 +41,13 @@ final class RenderCommand extends LocalCommand {
     Optional<Path> out;
 
     @Override
-    void run(Clone clone, Toolbox toolbox) throws IOException {
+    void run(Clone clone) throws IOException {
         Snapshot snapshot = clone.workTree();
         List<App> apps = select(snapshot.config(), environment, app);
         Map<App, Rendering> renderings = forEach(apps, each -> {
             Recipe recipe = snapshot.recipe(each);
-            Rendering rendering = Rendering.of(recipe, toolbox);
+            Lock lock = clone.lock();
+            Rendering rendering = clone.render(recipe, lock);
             Folder files = rendering.folder();
             out.ifPresent(root -> replace(
                     root.resolve(
@@ -57,7 +58,7 @@ final class RenderCommand extends LocalCommand {
                     files.with(new AppMetadata(
                             snapshot.repo().url(),
                             snapshot.commit(),
-                            recipe.receipt(PIPELINE, snapshot.commit(), files)))));
+                            recipe.receipt(LOCAL, snapshot.commit(), lock.used(), files)))));
             return rendering;
         });
         renderings.forEach((each, rendering) ->

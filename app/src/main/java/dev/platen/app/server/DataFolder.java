@@ -37,6 +37,18 @@ final class DataFolder implements Closeable {
         return root.resolve("render-cache");
     }
 
+    Path root() {
+        return root;
+    }
+
+    Path downloads() {
+        return root.resolve("downloads");
+    }
+
+    Path homes(Pipeline pipeline) {
+        return root.resolve("homes").resolve(pipeline.name());
+    }
+
     Path scratch() {
         return root.resolve("render-scratch");
     }

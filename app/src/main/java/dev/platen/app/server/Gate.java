@@ -22,12 +22,16 @@ class Gate {
     private static void check(RoutingContext request) {
         Server.Running server = Server.running();
         String path = request.normalizedPath();
-        Role role = path.startsWith("/webhooks/") ? Role.INGEST : Role.CONSOLE;
+        boolean webhook = path.startsWith("/webhooks/");
+        // The command line has one address, so a console takes an operator's requests too.
+        Role role = webhook || (path.endsWith("/refresh") && server.roles().contains(Role.INGEST))
+                ? Role.INGEST
+                : Role.CONSOLE;
         if (OPEN.matcher(path).matches()) {
             request.next();
         } else if (!server.roles().contains(role)) {
             refuse(request, 404, "this process does not have the role " + role);
-        } else if (role == Role.INGEST
+        } else if (webhook
                 || new Access(server.settings().apiToken())
                         .allows(request.request().getHeader("Authorization"))) {
             request.next();

@@ -9,6 +9,7 @@ import dev.platen.app.broker.EmbeddedBroker;
 import dev.platen.app.broker.Ports;
 import dev.platen.app.settings.ServerSettings;
 import dev.platen.app.settings.Settings;
+import dev.platen.app.settings.Trust;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Role;
 import dev.platen.core.topic.Cluster;
@@ -71,7 +72,7 @@ public final class Server {
     private final Flags flags;
 
     public Server(Settings settings, Flags flags) {
-        this.settings = ServerSettings.read(settings);
+        this.settings = ServerSettings.read(settings, flags.roles());
         this.flags = flags;
     }
 

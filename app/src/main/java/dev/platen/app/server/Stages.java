@@ -2,6 +2,7 @@ package dev.platen.app.server;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
@@ -13,12 +14,18 @@ import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Role;
 import dev.platen.core.topic.LedgerFeed;
 import dev.platen.core.topic.Outbox;
+import dev.platen.ingest.operator.Operator;
 import dev.platen.ingest.webhook.Webhooks;
 import dev.platen.publisher.push.Publisher;
 import dev.platen.publisher.push.Publishers;
 import dev.platen.renderer.plan.Planner;
 import dev.platen.renderer.plan.Planners;
 import dev.platen.renderer.plan.RunLoop;
+import dev.platen.renderer.plan.Watcher;
+import dev.platen.renderer.remote.DiskStore;
+import dev.platen.renderer.remote.Outside;
+import dev.platen.renderer.remote.Policy;
+import dev.platen.renderer.source.Setup;
 import dev.platen.renderer.tool.Toolbox;
 import dev.platen.renderer.worker.RenderCache;
 import dev.platen.renderer.worker.Worker;
@@ -53,6 +60,9 @@ class Stages {
     private final Supplier<Toolbox> toolbox =
             Suppliers.memoize(() -> settings.tools().toolbox(data().scratch()));
     private final ConcurrentMap<String, Mirror> sources = new ConcurrentHashMap<>();
+    private final ConcurrentMap<String, Outside> outsides = new ConcurrentHashMap<>();
+    private final Supplier<DiskStore> downloads =
+            Suppliers.memoize(() -> new DiskStore(data().downloads(), settings.cacheBytes()));
     private final Outbox outbox;
 
     @Produces
@@ -87,6 +97,12 @@ class Stages {
         return new Webhooks(pipelines(Role.INGEST), outbox, Clock.systemUTC());
     }
 
+    @Produces
+    @Singleton
+    Operator operator() {
+        return new Operator(settings.pipelines().stream().map(Pipeline::name).collect(toSet()), outbox);
+    }
+
     void start() {
         LOG.info("Roles {}, with Kafka at {}", server.roles(), server.cluster().servers());
         if (has(Role.WORKER) && !toolbox.get().isSandboxed()) {
@@ -119,7 +135,12 @@ class Stages {
 
     private RunLoop runLoop(Pipeline pipeline) {
         var target = new Mirror(data().mirrors(pipeline, "target-read"), pipeline.targetRead());
-        return new RunLoop(pipeline, new Planner(pipeline, source(pipeline), target, toolbox.get()), ledger, outbox);
+        return new RunLoop(
+                pipeline,
+                new Planner(pipeline, source(pipeline), target, setup(pipeline)),
+                new Watcher(pipeline, target, outside(pipeline)),
+                ledger,
+                outbox);
     }
 
     private Publisher publisher(Pipeline pipeline) {
@@ -132,11 +153,25 @@ class Stages {
                 lookup -> meters.counter("platen.renders", "cache", Ascii.toLowerCase(lookup.name())));
         return new Worker(
                 settings.pipelines().stream()
-                        .map(pipeline -> new Worker.Origin(pipeline, source(pipeline)))
+                        .map(pipeline ->
+                                new Worker.Origin(pipeline, source(pipeline), setup(pipeline), outside(pipeline)))
                         .toList(),
-                toolbox.get(),
-                new RenderCache(data().cache(), settings.cacheBytes()),
+                new RenderCache(new DiskStore(data().cache(), settings.cacheBytes())),
                 lookup -> requireNonNull(renders.get(lookup)).increment());
+    }
+
+    private Setup setup(Pipeline pipeline) {
+        return new Setup(toolbox.get(), pipeline.options(), data().homes(pipeline));
+    }
+
+    private Outside outside(Pipeline pipeline) {
+        return outsides.computeIfAbsent(
+                pipeline.name(),
+                name -> new Outside(
+                        name,
+                        Policy.forServer(pipeline, data().root()),
+                        downloads.get(),
+                        data().mirrors(pipeline, "others")));
     }
 
     /** A planner and a worker in one process share it. */

@@ -1,8 +1,10 @@
 package dev.platen.app.settings;
 
-import com.google.common.base.Strings;
+import dev.platen.core.record.Fault;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
+import dev.platen.core.record.Role;
 import dev.platen.core.record.Secret;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -10,12 +12,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.transport.URIish;
 
 /** Reads {@code platen.pipelines}. */
-final class PipelineSettings {
+public final class PipelineSettings {
 
     private static final String PIPELINES = "platen.pipelines";
     private static final Duration POLL_INTERVAL = Duration.ofSeconds(60);
@@ -29,15 +32,31 @@ final class PipelineSettings {
         this.settings = settings;
     }
 
-    static List<Pipeline> read(Settings settings) {
+    static List<Pipeline> read(Settings settings, Set<Role> roles) {
         List<String> names = settings.names(PIPELINES);
         if (names.isEmpty()) {
             throw settings.error(PIPELINES, "at least one pipeline is required");
         }
-        return names.stream().map(new PipelineSettings(settings)::pipeline).toList();
+        return names.stream()
+                .map(name -> new PipelineSettings(settings).pipeline(name, roles))
+                .toList();
     }
 
-    private Pipeline pipeline(String name) {
+    /** Just what a render needs, of the named pipeline or the only one. */
+    public static RenderOptions options(Settings settings, Optional<String> name) {
+        List<String> names = settings.names(PIPELINES);
+        String chosen = name.or(
+                        () -> Optional.of(names).filter(all -> all.size() == 1).map(all -> all.get(0)))
+                .filter(names::contains)
+                .orElseThrow(() -> Fault.user("--pipeline must be one of %s", String.join(", ", names)));
+        return new PipelineSettings(settings).options(PIPELINES + "." + chosen);
+    }
+
+    private RenderOptions options(String key) {
+        return OptionSettings.read(settings, key, (at, url) -> remote(at, url).access());
+    }
+
+    private Pipeline pipeline(String name, Set<Role> roles) {
         String key = PIPELINES + "." + name;
         if (!name.matches("[A-Za-z0-9][A-Za-z0-9_-]{0,62}")) {
             throw settings.error(key, "a pipeline's name has up to 63 letters, digits, '_' and '-'");
@@ -46,8 +65,12 @@ final class PipelineSettings {
         if (!Repository.isValidRefName(Constants.R_HEADS + branch)) {
             throw settings.error(key + ".source.branch", "not a valid branch name");
         }
-        Remote target = remote(key + ".target", url(key + ".target.url"));
-        Remote read = remote(key + ".target.read", target.url());
+        Remote read = remote(key + ".target.read", url(key + ".target.url"));
+        if (!roles.contains(Role.PUBLISHER)
+                && !(roles.contains(Role.PLANNER) && read.access() instanceof Remote.Open)) {
+            settings.ignore(Pattern.quote(key) + "\\.target\\.(username|token|ssh-key|known-hosts)");
+        }
+        Remote target = remote(key + ".target", read.url());
         return new Pipeline(
                 name,
                 remote(key + ".source", url(key + ".source.url")),
@@ -56,7 +79,8 @@ final class PipelineSettings {
                 read.access() instanceof Remote.Open ? target : read,
                 settings.secret(key + ".webhook-secret"),
                 settings.duration(key + ".poll-interval").orElse(POLL_INTERVAL),
-                settings.flag(key + ".adopt").orElse(false));
+                settings.flag(key + ".adopt").orElse(false),
+                options(key));
     }
 
     private String url(String key) {
@@ -68,10 +92,9 @@ final class PipelineSettings {
             throw settings.error(key, "not a Git URL");
         }
         boolean web = text.matches("(?i)https?://.*");
-        if (url.getPass() != null
-                || (web && Strings.nullToEmpty(url.getUser()).matches("gh[a-z]_.*|github_pat_.*|glpat-.*"))) {
+        if (url.getPass() != null || (web && url.getUser() != null)) {
             throw settings.error(
-                    key, "the URL is published, so it must hold no credential; use 'username' and 'token'");
+                    key, "the URL is published, so it must hold no user or credential; use 'username' and 'token'");
         }
         if (url.getScheme() != null && !Set.of("https", "http", "ssh", "file").contains(url.getScheme())) {
             throw settings.error(key, "the URL must be https, http, ssh or file");
@@ -84,7 +107,7 @@ final class PipelineSettings {
         Optional<Secret> token = settings.secret(key + ".token");
         Optional<Path> sshKey = settings.file(key + ".ssh-key");
         Optional<Path> knownHosts = settings.file(key + ".known-hosts");
-        if (token.isPresent() && !url.startsWith("http")) {
+        if (token.isPresent() && !url.matches("(https?|oci):.*")) {
             throw settings.error(key + ".token", "a token needs an https URL");
         }
         if (sshKey.isPresent() && url.matches("(https?|file):.*")) {

@@ -2,13 +2,16 @@ package dev.platen.app.settings;
 
 import com.google.common.primitives.Ints;
 import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Role;
 import dev.platen.core.record.Secret;
 import dev.platen.core.topic.Cluster;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The server's file, checked.
@@ -32,13 +35,33 @@ public record ServerSettings(
 
     private static final int PARTITIONS = 6;
 
-    public static ServerSettings read(Settings settings) {
+    private static final String LOGIN = "\\.(username|token|ssh-key|known-hosts)";
+
+    /** Who needs each credential. A process with none of those roles need not be given it. */
+    private static final Map<String, Set<Role>> USERS = Map.of(
+            "platen\\.api-token",
+            Set.of(Role.INGEST, Role.CONSOLE),
+            ".*\\.webhook-secret",
+            Set.of(Role.INGEST),
+            ".*\\.(source|credentials\\.[^.]+)" + LOGIN,
+            Set.of(Role.PLANNER, Role.WORKER),
+            ".*\\.(variables\\.\\w+|digest-key)",
+            Set.of(Role.PLANNER, Role.WORKER),
+            ".*\\.target\\.read" + LOGIN,
+            Set.of(Role.PLANNER));
+
+    public static ServerSettings read(Settings settings, Set<Role> roles) {
+        USERS.forEach((keys, users) -> {
+            if (Collections.disjoint(users, roles)) {
+                settings.ignore(keys);
+            }
+        });
         String prefix = settings.text("platen.topics.prefix").orElse("platen.");
         if (!prefix.matches("[A-Za-z0-9._-]{1,200}")) {
             throw settings.error("platen.topics.prefix", "a topic's name has only letters, digits, '.', '_' and '-'");
         }
         var read = new ServerSettings(
-                PipelineSettings.read(settings),
+                PipelineSettings.read(settings, roles),
                 settings.secret("platen.api-token"),
                 settings.file("platen.ca-file"),
                 ToolSettings.read(settings),

@@ -27,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,7 @@ public final class Settings {
     private final Map<String, String> values = new LinkedHashMap<>();
     private final Map<String, Place> places = new LinkedHashMap<>();
     private final Set<String> asked = new TreeSet<>();
+    private final List<Pattern> ignored = new ArrayList<>();
     private final Path folder;
     private final SmallRyeConfig config;
 
@@ -87,12 +90,21 @@ public final class Settings {
         return new Settings(Yaml.read("variables", new byte[0]), Path.of("").toAbsolutePath(), variables);
     }
 
+    /** From now on, the keys that match count as not set, so that their variables and files need not exist. */
+    public void ignore(String pattern) {
+        ignored.add(Pattern.compile(pattern));
+    }
+
     /** Empty if it is not set, or set to nothing. */
     public Optional<String> text(String key) {
         asked.add(key);
+        if (isIgnored(key)) {
+            return Optional.empty();
+        }
         ConfigValue value = config.getConfigValue(key);
         if (value.hasProblems()) {
-            Matcher name = Pattern.compile("expand value (\\w+)")
+            // A name is shown only where it is plainly one, and not part of a password with a "${" in it.
+            Matcher name = Pattern.compile("expand value ([A-Z][A-Z0-9_]+)\\b")
                     .matcher(value.getProblems().get(0).getMessage());
             throw error(key, "the variable %sis not set", name.find() ? name.group(1) + " " : "");
         }
@@ -209,6 +221,10 @@ public final class Settings {
         return Fault.user("%s: %s", place, format.formatted(arguments));
     }
 
+    private boolean isIgnored(String key) {
+        return ignored.stream().anyMatch(pattern -> pattern.matcher(key).matches());
+    }
+
     private <T> Optional<T> typed(String key, String expected, Function<String, @Nullable T> parse) {
         return text(key).map(text -> {
             try {
@@ -223,6 +239,9 @@ public final class Settings {
         places.put(key, node.at());
         if (node instanceof Mapping mapping) {
             mapping.entries().forEach((name, entry) -> flatten(key + "." + name, entry.value()));
+        } else if (node instanceof Sequence list && list.items().stream().anyMatch(Mapping.class::isInstance)) {
+            IntStream.range(0, list.items().size())
+                    .forEach(i -> flatten(key + "." + i, list.items().get(i)));
         } else if (node instanceof Sequence) {
             values.put(
                     key, new Field(key, node).items().stream().map(Field::text).collect(joining(",")));

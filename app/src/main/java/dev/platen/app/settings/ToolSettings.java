@@ -15,7 +15,7 @@ public record ToolSettings(Map<String, Path> programs, Limits limits) {
     public static ToolSettings read(Settings settings) {
         Map<String, Path> programs = new HashMap<>();
         Stream.concat(
-                        Stream.of(Toolbox.HELM, Toolbox.KUSTOMIZE, "bwrap"),
+                        Stream.of(Toolbox.HELM, Toolbox.KUSTOMIZE, Toolbox.HELMFILE, "bwrap"),
                         settings.below(TOOLS).filter(name -> name.startsWith(Toolbox.KUSTOMIZE + "-")))
                 .forEach(name -> settings.file(TOOLS + "." + name).ifPresent(program -> programs.put(name, program)));
         return new ToolSettings(

@@ -6,12 +6,17 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
+import dev.platen.core.record.Role;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,10 +37,12 @@ class ServerSettingsTest {
     @TempDir
     Path temp;
 
+    Set<Role> roles = EnumSet.allOf(Role.class);
+
     private ServerSettings read(String text, Map<String, String> variables) throws IOException {
         Map<String, String> all = new HashMap<>(variables);
         all.put("PLATEN_TOKEN", "api\n");
-        return ServerSettings.read(Settings.of(Files.writeString(temp.resolve("server.yaml"), text), all));
+        return ServerSettings.read(Settings.of(Files.writeString(temp.resolve("server.yaml"), text), all), roles);
     }
 
     @Test
@@ -77,14 +84,45 @@ class ServerSettingsTest {
             branch: 1.30  | ssh-key: marker              | 5: platen.pipelines.my-shop.source.ssh-key: expected the path of a file
             branch: 1.30  | username: u                  | 5: platen.pipelines.my-shop.source: 'username' needs a 'token'
             PLATEN_TOKEN  | UNSET                        | 2: platen.api-token: the variable UNSET is not set
-            //git         | //user:marker@git            | 6: platen.pipelines.my-shop.target.url: the URL is published
+            //git         | //marker@git            | 6: platen.pipelines.my-shop.target.url: the URL is published
             target:       | poll-interval: marker;target: | 6: platen.pipelines.my-shop.poll-interval: expected a duration
             target:       | x:                           | 4: platen.pipelines.my-shop.target.url: is required
+            target:       | variables: {A: marker};target: | 6: platen.pipelines.my-shop.variables: these need a 'digest-key'
             platen:       | platten:                     | 1: platten: unknown key
             """)
     void namesTheLineAndKeyButNeverTheValue(String from, String to, String message) {
         assertThatThrownBy(() -> read(FILE.replace(from, to.replace(";", "\n      ")), Map.of()))
                 .hasMessageContaining("server.yaml:" + message)
                 .hasMessageNotContaining("marker");
+    }
+
+    @Test
+    void needsOnlyTheCredentialsOfItsRoles() throws IOException {
+        String file = FILE.replace("token: write", "token: '${WRITE}'") + "      webhook-secret: ${HOOK}\n";
+        roles = EnumSet.of(Role.PLANNER, Role.WORKER);
+        assertThat(read(file, Map.of()).pipelines().get(0).target().access()).isEqualTo(new Remote.Open());
+
+        roles = EnumSet.of(Role.PUBLISHER);
+        assertThatThrownBy(() -> read(file, Map.of())).hasMessageContaining("the variable WRITE is not set");
+    }
+
+    @Test
+    void readsWhatRendersMayReach() throws IOException {
+        RenderOptions options =
+                read(FILE + """
+                credentials:
+                  - {url: "oci://registry.example.com/charts", username: u, token: t, plain-http: true}
+                allowed-hosts: [registry.example.com, "*.example.org"]
+                variables: {DB_HOST: db}
+                digest-key: key
+                cache-epoch: 2
+                """.indent(6), Map.of()).pipelines().get(0).options();
+
+        assertThat(options.credentials())
+                .extracting(RenderOptions.Credential::prefix, RenderOptions.Credential::plainHttp)
+                .containsExactly(tuple("oci://registry.example.com/charts", Optional.of(true)));
+        assertThat(options.allowedHosts()).containsExactly("registry.example.com", "*.example.org");
+        assertThat(options.variables().get("DB_HOST").reveal()).isEqualTo("db");
+        assertThat(options.cacheEpoch()).contains("2");
     }
 }

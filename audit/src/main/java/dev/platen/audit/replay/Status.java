@@ -42,11 +42,11 @@ public record Status(List<PipelineStatus> pipelines, List<Hold> holds) {
      * @param commit the source commit of that run
      * @param head the branch's commit after it
      * @param skipped how many apps were up to date, and so not rendered
-     * @param apps all the others
+     * @param apps all the others, and the skipped ones that have warnings
      */
     public record EnvironmentStatus(
             String name, String branch, String commit, Optional<String> head, int skipped, List<AppStatus> apps) {}
 
-    /** {@code outcome} is {@code published}, {@code unchanged}, {@code removed}, {@code withheld} or {@code failed}. */
+    /** {@code outcome} is {@code published}, {@code unchanged}, {@code removed}, {@code withheld}, {@code failed} or {@code skipped}. */
     public record AppStatus(String name, String outcome, Optional<String> error, List<String> warnings) {}
 }

@@ -6,6 +6,7 @@ import dev.platen.audit.replay.Status.EnvironmentStatus;
 import dev.platen.audit.replay.Status.PipelineStatus;
 import dev.platen.audit.replay.Status.RunStatus;
 import dev.platen.audit.replay.Status.State;
+import dev.platen.core.git.GitTree;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.BranchOutcome;
 import dev.platen.core.record.Failure;
@@ -14,7 +15,9 @@ import dev.platen.core.record.SourceCommit;
 import dev.platen.core.topic.Ledger;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -83,7 +86,21 @@ public final class StatusBoard {
                         run.source().orElseThrow().id(),
                         landed.head(),
                         environment.skipped(),
-                        environment.outcomes().stream().map(StatusBoard::app).toList()));
+                        apps(environment, before)));
+    }
+
+    /** A warning stands for as long as the output that it is about. */
+    private static List<AppStatus> apps(BranchOutcome.Environment environment, PipelineStatus before) {
+        Map<String, AppStatus> apps = new LinkedHashMap<>();
+        environment.outcomes().forEach(outcome -> apps.put(outcome.folder(), app(outcome)));
+        before.environments().stream()
+                .filter(earlier -> earlier.name().equals(environment.name()))
+                .flatMap(earlier -> earlier.apps().stream())
+                .filter(app -> !app.warnings().isEmpty())
+                .forEach(app -> apps.putIfAbsent(
+                        GitTree.join(environment.path(), app.name()),
+                        new AppStatus(app.name(), "skipped", Optional.empty(), app.warnings())));
+        return List.copyOf(apps.values());
     }
 
     private static AppStatus app(AppOutcome outcome) {

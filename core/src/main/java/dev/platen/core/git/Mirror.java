@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.NullProgressMonitor;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.Ref;
@@ -40,7 +42,7 @@ import org.eclipse.jgit.transport.UsernamePasswordCredentialsProvider;
 /** A bare copy of a remote's branches, tags and notes. It can be deleted whenever no process has it open. */
 public final class Mirror implements AutoCloseable {
 
-    private static final int TIMEOUT_SECONDS = 60;
+    private static final Duration SILENCE = Duration.ofSeconds(60);
 
     private static final List<RefSpec> EVERYTHING = Stream.of("heads", "tags", "notes")
             .map(kind -> new RefSpec("+refs/%s/*:refs/%s/*".formatted(kind, kind)))
@@ -50,11 +52,17 @@ public final class Mirror implements AutoCloseable {
             RefUpdate.Result.NEW, RefUpdate.Result.FAST_FORWARD, RefUpdate.Result.FORCED, RefUpdate.Result.NO_CHANGE);
 
     private final Remote remote;
+    private final Duration silence;
     private final Repository repository;
     private final Optional<SshSessionFactory> ssh;
 
     /** Opens or creates the mirror of {@code remote} under {@code parent}, which no other process may be using. */
     public Mirror(Path parent, Remote remote) {
+        this(parent, remote, SILENCE);
+    }
+
+    private Mirror(Path parent, Remote remote, Duration silence) {
+        this.silence = silence;
         this.remote = remote;
         this.ssh =
                 remote.access() instanceof Remote.SshKey key ? Optional.of(SshSessions.using(key)) : Optional.empty();
@@ -71,6 +79,18 @@ public final class Mirror implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** For a repo that the operator did not choose: it may stay silent only so long, and cannot redirect to another. */
+    public static Mirror ofThirdParty(Path parent, Remote remote, Duration silence) {
+        var mirror = new Mirror(parent, remote, silence);
+        mirror.repository.getConfig().setBoolean("http", null, "followRedirects", false);
+        try {
+            mirror.repository.getConfig().save();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return mirror;
     }
 
     public Repository repository() {
@@ -117,7 +137,7 @@ public final class Mirror implements AutoCloseable {
         } catch (URISyntaxException e) {
             throw new IOException(e);
         }
-        transport.setTimeout(TIMEOUT_SECONDS);
+        transport.setTimeout((int) silence.toSeconds());
         if (remote.access() instanceof Remote.Token token) {
             transport.setCredentialsProvider(new UsernamePasswordCredentialsProvider(
                     token.username(), token.token().reveal()));
@@ -144,7 +164,7 @@ public final class Mirror implements AutoCloseable {
         return Fault.passing("cannot read %s: %s", remote.url(), describe(e));
     }
 
-    private static Map<String, ObjectId> ids(Collection<Ref> refs) {
+    public static Map<String, ObjectId> ids(Collection<Ref> refs) {
         return refs.stream()
                 .filter(ref -> ref.getObjectId() != null)
                 .collect(toMap(Ref::getName, ref -> requireNonNull(ref.getObjectId()), (first, second) -> first));
@@ -155,7 +175,10 @@ public final class Mirror implements AutoCloseable {
         Path draft = Files.createTempDirectory(Files.createDirectories(folder.resolveSibling("")), "new");
         try (Repository created =
                 new FileRepositoryBuilder().setGitDir(draft.toFile()).setBare().build()) {
+
             created.create(true);
+            // JGit asks where the remote's HEAD is only while its own leads nowhere.
+            created.updateRef(Constants.HEAD).link(Constants.R_HEADS + "platen-unborn");
             // Clean up as part of a fetch, so that nothing is left running in the mirror.
             created.getConfig().setBoolean("gc", null, "autoDetach", false);
             created.getConfig().setBoolean("pack", null, "buildBitmaps", false);

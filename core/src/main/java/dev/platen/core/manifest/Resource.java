@@ -1,11 +1,16 @@
 package dev.platen.core.manifest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Ids;
+import dev.platen.core.record.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One Kubernetes object: the currency between a source and the app's folder.
@@ -14,6 +19,8 @@ import java.util.List;
  * @param origin where it came from, for messages
  */
 public record Resource(ObjectNode object, String text, String origin) {
+
+    private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
     public Resource {
         for (String field : List.of("apiVersion", "kind")) {
@@ -68,10 +75,24 @@ public record Resource(ObjectNode object, String text, String origin) {
                 fields.add(section);
             }
             values.propertyStream()
-                    .filter(field -> holdsValue(field.getValue()))
+                    .filter(field -> holdsValue(field.getValue()) || isMistakenForSyntax(field.getKey()))
                     .forEach(field -> fields.add(section + "." + field.getKey()));
         }
+        // "kubectl get" gives the values a second time, in an annotation.
+        String applied = object.at("/metadata/annotations").path(LAST_APPLIED).asText();
+        Json.tryRead(applied.getBytes(UTF_8), ObjectNode.class)
+                .filter(earlier -> Stream.of("data", "stringData")
+                        .flatMap(section -> earlier.path(section).valueStream())
+                        .anyMatch(Resource::holdsValue))
+                .ifPresent(any -> fields.add("the annotation " + LAST_APPLIED));
         return fields;
+    }
+
+    /** An unquoted password that starts like a tag, anchor or comment reads as nothing, yet is there in the text. */
+    private boolean isMistakenForSyntax(String key) {
+        return Pattern.compile(Pattern.quote(key) + "[\"']?:\\s+(!(?!!(str|null|binary)\\b)|&|#\\S)")
+                .matcher(text)
+                .find();
     }
 
     private static boolean holdsValue(JsonNode node) {

@@ -87,7 +87,9 @@ final class YamlReader {
             if (mended.isPresent()) {
                 return read(start, mended.get(), tabsLeft - 1);
             }
-            String problem = e.getProblem().replaceFirst("(undefined (alias|tag handle)).*", "$1");
+            String problem = e.getProblem()
+                    .replaceFirst("(undefined (alias|tag handle)).*", "$1")
+                    .replaceFirst("but got \\{$", "$0; inside brackets or braces, quote a value that has a \\${NAME}");
             throw Fault.user("%s: invalid YAML: %s", reader.place(e.getProblemMark()), problem);
         } catch (YAMLException e) {
             throw Fault.user("%s: invalid YAML: %s", start, e.getMessage());

@@ -3,6 +3,7 @@ package dev.platen.core.record;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What a run did to one app's folder. */
@@ -39,7 +40,14 @@ public sealed interface AppOutcome {
             implements Rendered {}
 
     /** A new revision gave the output that was there. The folder keeps its older receipt. */
-    record Unchanged(AppId app, String folder, String revision, String output, Position result, List<String> warnings)
+    record Unchanged(
+            AppId app,
+            String folder,
+            String revision,
+            Optional<String> epoch,
+            String output,
+            Position result,
+            List<String> warnings)
             implements Rendered {}
 
     record Removed(AppId app, String folder) implements AppOutcome {}
@@ -48,8 +56,10 @@ public sealed interface AppOutcome {
      * The folder is as it was.
      *
      * @param revision present if it was the render that failed
+     * @param remotes the pins that it had got to
      */
-    record Failed(AppId app, String folder, Optional<String> revision, Failure failure) implements AppOutcome {}
+    record Failed(AppId app, String folder, Optional<String> revision, Failure failure, Map<String, String> remotes)
+            implements AppOutcome {}
 
     /** The change was ready, but depends on an app that failed. */
     record Withheld(AppId app, String folder) implements AppOutcome {}

@@ -3,6 +3,7 @@ package dev.platen.core.record;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** A reason to look at a pipeline. It decides neither the commit nor the changed files. */
@@ -20,7 +21,9 @@ public record Event(String id, String pipeline, Instant at, String sender, Cause
         @JsonSubTypes.Type(value = Push.class, name = "push"),
         @JsonSubTypes.Type(value = Poll.class, name = "poll"),
         @JsonSubTypes.Type(value = Start.class, name = "start"),
-        @JsonSubTypes.Type(value = Retry.class, name = "retry")
+        @JsonSubTypes.Type(value = Retry.class, name = "retry"),
+        @JsonSubTypes.Type(value = Refresh.class, name = "refresh"),
+        @JsonSubTypes.Type(value = Moved.class, name = "moved")
     })
     public sealed interface Cause {}
 
@@ -35,4 +38,17 @@ public record Event(String id, String pipeline, Instant at, String sender, Cause
 
     /** An earlier run left work undone. */
     public record Retry(String run) implements Cause {}
+
+    /** An operator wants these apps rendered past every cache. What is left out means all. */
+    public record Refresh(Optional<String> environment, Optional<String> app, Optional<String> reason)
+            implements Cause {
+
+        public boolean covers(AppId id) {
+            return environment.map(id.environment()::equals).orElse(true)
+                    && app.map(id.name()::equals).orElse(true);
+        }
+    }
+
+    /** A remote input of these apps stands for other content now. */
+    public record Moved(List<AppId> apps) implements Cause {}
 }

@@ -28,7 +28,10 @@ public record Failure(Kind kind, String message) {
     }
 
     /** What nobody has sorted counts as passing, so that it is never remembered against an app. */
-    public static Failure of(Exception thrown) {
+    public static Failure of(Throwable thrown) {
+        if (thrown instanceof StackOverflowError) {
+            return user("the app's files are nested too deeply");
+        }
         if (thrown instanceof Fault fault) {
             return fault.failure();
         }

@@ -18,4 +18,5 @@ public record Pipeline(
         Remote targetRead,
         Optional<Secret> webhookSecret,
         Duration pollInterval,
-        boolean adopt) {}
+        boolean adopt,
+        RenderOptions options) {}

@@ -35,7 +35,14 @@ public record Plan(
     public List<Job> jobs() {
         return tasks().filter(Render.class::isInstance)
                 .map(Render.class::cast)
-                .map(task -> new Job(pipeline, run, source.orElseThrow().id(), task.app(), task.revision()))
+                .map(task -> new Job(
+                        pipeline,
+                        run,
+                        source.orElseThrow().id(),
+                        task.app(),
+                        task.revision(),
+                        task.epoch(),
+                        task.remotes()))
                 .toList();
     }
 
@@ -66,14 +73,23 @@ public record Plan(
         String folder();
     }
 
-    public record Render(AppId app, String folder, String revision) implements Task {}
+    public record Render(AppId app, String folder, String revision, Optional<String> epoch, Map<String, String> remotes)
+            implements Task {}
 
     /**
      * A ready-made result.
      *
      * @param revision present if the failure is that of an earlier render of this revision
      */
-    public record Fail(AppId app, String folder, Optional<String> revision, Failure failure) implements Task {}
+    public record Fail(
+            AppId app, String folder, Optional<String> revision, Failure failure, Map<String, String> remotes)
+            implements Task {
 
-    public record Remove(AppId app, String folder) implements Task {}
+        public Fail(AppId app, String folder, Failure failure) {
+            this(app, folder, Optional.empty(), failure, Map.of());
+        }
+    }
+
+    /** The folder stays for as long as any of its {@code successors} fails: the same app, moved or renamed. */
+    public record Remove(AppId app, String folder, List<AppId> successors) implements Task {}
 }

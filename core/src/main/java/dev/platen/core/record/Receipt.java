@@ -8,7 +8,8 @@ import java.util.Optional;
  *
  * @param folder where it was published; a copy of the folder elsewhere is not Platen's
  * @param commit the source commit of the run that wrote it
- * @param pins what each reference that can move, such as a tag, stood for
+ * @param pins the commit of each {@code targetRevision} in the source repo
+ * @param remotes what each reference to something outside the repo stood for
  * @param output the {@linkplain Folder#digest() digest} of the manifests
  */
 public record Receipt(
@@ -21,6 +22,7 @@ public record Receipt(
         String commit,
         Map<String, String> tools,
         Map<String, String> pins,
+        Map<String, String> remotes,
         String output) {
 
     public static final int VERSION = 1;

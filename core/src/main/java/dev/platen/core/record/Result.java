@@ -1,6 +1,7 @@
 package dev.platen.core.record;
 
 import java.util.List;
+import java.util.Map;
 
 /** The answer to a job. The first result per run and app counts. */
 public sealed interface Result extends RunRecord {
@@ -11,5 +12,7 @@ public sealed interface Result extends RunRecord {
     record Rendered(String pipeline, String run, AppId app, Receipt receipt, Bundle files, List<String> warnings)
             implements Result {}
 
-    record Failed(String pipeline, String run, AppId app, Failure failure) implements Result {}
+    /** {@code remotes} are the pins that the render had got to. */
+    record Failed(String pipeline, String run, AppId app, Failure failure, Map<String, String> remotes)
+            implements Result {}
 }

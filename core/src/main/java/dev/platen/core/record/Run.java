@@ -1,10 +1,13 @@
 package dev.platen.core.record;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Streams;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -47,9 +50,21 @@ public record Run(
 
     /** Whether another run could do better with the same source. */
     public boolean needsRetry() {
-        Stream<Failure> ofApps =
-                apps().filter(AppOutcome.Failed.class::isInstance).map(app -> ((AppOutcome.Failed) app).failure());
-        return Streams.concat(failure.stream(), branches.stream().flatMap(branch -> branch.problem().stream()), ofApps)
-                .anyMatch(Failure::mayPass);
+        return !unfinished().isEmpty();
+    }
+
+    /** A name for each thing that met a passing failure. */
+    public Set<String> unfinished() {
+        return Streams.concat(
+                        failure.filter(Failure::mayPass).map(any -> "run").stream(),
+                        branches.stream()
+                                .filter(branch -> branch.problem().isPresent())
+                                .map(branch -> "branch " + branch.name()),
+                        apps().flatMap(app -> app instanceof AppOutcome.Failed failed
+                                        && failed.failure().mayPass()
+                                ? Stream.of("app " + app.app() + " "
+                                        + failed.revision().orElse(""))
+                                : Stream.empty()))
+                .collect(toSet());
     }
 }

@@ -48,7 +48,8 @@ public final class Lane implements AutoCloseable {
         return () -> {
             try {
                 task.run();
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
+                // The executor would swallow it, and never run a repeating task again.
                 if (!thread.isShutdown()) {
                     LOG.error("Unexpected error", e);
                 }

@@ -9,6 +9,7 @@ import com.google.common.hash.Hashing;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Secret;
 import dev.platen.core.testing.FakeTopics;
 import dev.platen.core.topic.Outbox;
@@ -113,7 +114,7 @@ class WebhooksTest {
 
     private static Pipeline pipeline(String name, Optional<Secret> secret) {
         Remote none = Remote.open("file:///none");
-        return new Pipeline(name, none, "main", none, none, secret, Duration.ZERO, false);
+        return new Pipeline(name, none, "main", none, none, secret, Duration.ZERO, false, RenderOptions.DEFAULT);
     }
 
     @ParameterizedTest

@@ -123,7 +123,8 @@ final class Collector implements AutoCloseable {
         outbox.insist(
                 Topic.RESULTS,
                 run.missing.stream()
-                        .<RunRecord>map(app -> new Result.Failed(run.plan.pipeline(), run.plan.run(), app, late))
+                        .<RunRecord>map(
+                                app -> new Result.Failed(run.plan.pipeline(), run.plan.run(), app, late, Map.of()))
                         .toList());
         run.deadline = Instant.now().plus(patience);
     }

@@ -14,8 +14,8 @@ import dev.platen.core.record.Failure;
 import dev.platen.core.record.Json;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Result;
-import dev.platen.core.record.SourceCommit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,13 +35,17 @@ public record Changes(
         SortedMap<String, Optional<Bundle>> folders,
         SortedMap<String, String> metadata) {
 
-    /** What the failures of one environment may add up to, so that the run fits in a record. */
+    /** What the failures of one run may add up to, so that the run fits in a record. */
     private static final int MESSAGE_BUDGET = 1_000_000;
 
     private static final int SHORTEST_MESSAGE = 100;
 
-    public static Changes of(
-            Plan.Branch branch, SourceCommit source, Map<AppId, Received> results, PublishedTree tree) {
+    public static Changes of(Plan plan, Plan.Branch branch, Map<AppId, Received> results, PublishedTree tree) {
+        long failures = plan.tasks().filter(Plan.Fail.class::isInstance).count()
+                + results.values().stream()
+                        .filter(received -> received.result() instanceof Result.Failed)
+                        .count();
+        int messageLength = (int) Math.max(SHORTEST_MESSAGE, MESSAGE_BUDGET / (failures + 1));
         List<BranchOutcome.Environment> environments = new ArrayList<>();
         SortedMap<String, Optional<Bundle>> folders = new TreeMap<>();
         SortedMap<String, String> metadata = new TreeMap<>();
@@ -49,7 +53,7 @@ public record Changes(
             List<AppOutcome> intended = planned.tasks().stream()
                     .flatMap(task -> outcome(task, results, tree).stream())
                     .toList();
-            BranchOutcome.Environment environment = settle(planned, intended);
+            BranchOutcome.Environment environment = settle(planned, intended, messageLength);
             environments.add(environment);
             for (AppOutcome outcome : environment.outcomes()) {
                 if (outcome instanceof AppOutcome.Published) {
@@ -61,7 +65,9 @@ public record Changes(
                 }
             }
             if (environment.outcomes().stream().anyMatch(Changes::writes)) {
-                metadata.put(GitTree.join(planned.path(), AppMetadata.FILE), Json.indented(RootMetadata.of(source)));
+                metadata.put(
+                        GitTree.join(planned.path(), AppMetadata.FILE),
+                        Json.indented(RootMetadata.of(plan.source().orElseThrow())));
             }
         }
         return new Changes(List.copyOf(environments), folders, metadata);
@@ -82,7 +88,8 @@ public record Changes(
     /** Ownership is checked again here: someone may have pushed since the plan was made. */
     private static Optional<AppOutcome> outcome(Plan.Task task, Map<AppId, Received> results, PublishedTree tree) {
         if (task instanceof Plan.Fail known) {
-            return Optional.of(new AppOutcome.Failed(task.app(), task.folder(), known.revision(), known.failure()));
+            return Optional.of(new AppOutcome.Failed(
+                    task.app(), task.folder(), known.revision(), known.failure(), known.remotes()));
         }
         if (task instanceof Plan.Render render) {
             return Optional.of(rendered(render, requireNonNull(results.get(task.app())), tree));
@@ -92,33 +99,45 @@ public record Changes(
 
     private static AppOutcome rendered(Plan.Render task, Received received, PublishedTree tree) {
         if (received.result() instanceof Result.Failed failed) {
-            return new AppOutcome.Failed(task.app(), task.folder(), Optional.of(task.revision()), failed.failure());
+            return new AppOutcome.Failed(
+                    task.app(), task.folder(), Optional.of(task.revision()), failed.failure(), failed.remotes());
         }
         Optional<Failure> obstacle = tree.obstacle(task.folder());
         if (obstacle.isPresent()) {
-            return new AppOutcome.Failed(task.app(), task.folder(), Optional.empty(), obstacle.get());
+            return new AppOutcome.Failed(task.app(), task.folder(), Optional.empty(), obstacle.get(), Map.of());
         }
         var result = (Result.Rendered) received.result();
         String output = result.receipt().output();
         boolean same = tree.receipt(task.folder())
-                        .filter(last -> last.output().equals(output))
+                        .filter(last -> last.output().equals(output)
+                                && last.remotes().equals(result.receipt().remotes()))
                         .isPresent()
                 && tree.holds(task.folder(), result.files().open());
         return same
                 ? new AppOutcome.Unchanged(
-                        task.app(), task.folder(), task.revision(), output, received.position(), result.warnings())
+                        task.app(),
+                        task.folder(),
+                        task.revision(),
+                        task.epoch(),
+                        output,
+                        received.position(),
+                        result.warnings())
                 : new AppOutcome.Published(
                         task.app(), task.folder(), task.revision(), output, received.position(), result.warnings());
     }
 
-    /** Takes back what must not happen without an app that failed: the rest of an atomic environment, or its move. */
-    private static BranchOutcome.Environment settle(Plan.Environment planned, List<AppOutcome> intended) {
+    /** Takes back what must not happen without an app that failed: the rest of an atomic environment, or the removal of its old folder. */
+    private static BranchOutcome.Environment settle(Plan.Environment planned, List<AppOutcome> intended, int length) {
         Set<AppId> failed = intended.stream()
                 .filter(AppOutcome.Failed.class::isInstance)
                 .map(AppOutcome::app)
                 .collect(toSet());
         boolean withheld = planned.atomic() && !failed.isEmpty();
-        int length = Math.max(SHORTEST_MESSAGE, MESSAGE_BUDGET / Math.max(1, failed.size()));
+        Set<String> stillNeeded = planned.tasks().stream()
+                .filter(task ->
+                        task instanceof Plan.Remove removal && !Collections.disjoint(removal.successors(), failed))
+                .map(Plan.Task::folder)
+                .collect(toSet());
         List<AppOutcome> outcomes = intended.stream()
                 .map(outcome -> {
                     if (outcome instanceof AppOutcome.Failed failure) {
@@ -126,9 +145,10 @@ public record Changes(
                                 failure.app(),
                                 failure.folder(),
                                 failure.revision(),
-                                failure.failure().shortenedTo(length));
+                                failure.failure().shortenedTo(length),
+                                failure.remotes());
                     }
-                    return writes(outcome) && (withheld || failed.contains(outcome.app()))
+                    return writes(outcome) && (withheld || stillNeeded.contains(outcome.folder()))
                             ? new AppOutcome.Withheld(outcome.app(), outcome.folder())
                             : outcome;
                 })

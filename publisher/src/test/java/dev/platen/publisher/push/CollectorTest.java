@@ -9,15 +9,16 @@ import dev.platen.core.git.Mirror;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.Failure;
-import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Position;
 import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Result;
 import dev.platen.core.record.Run;
 import dev.platen.core.record.RunRecord;
 import dev.platen.core.record.SourceCommit;
 import dev.platen.core.testing.FakeTopics;
+import dev.platen.core.testing.Pipelines;
 import dev.platen.core.testing.TestRepo;
 import dev.platen.core.topic.Delivery;
 import dev.platen.core.topic.Topic;
@@ -49,8 +50,7 @@ class CollectorTest {
     void createTarget(@TempDir Path temp) {
         Remote target = Remote.open(TestRepo.bare(temp.resolve("target.git")).url());
         publisher = new Publisher(
-                new Pipeline("p", target, "main", target, target, Optional.empty(), Duration.ZERO, false),
-                new Mirror(temp.resolve("mirror"), target));
+                Pipelines.of("p", target, target, RenderOptions.DEFAULT), new Mirror(temp.resolve("mirror"), target));
         start(Duration.ofMinutes(10));
     }
 
@@ -65,7 +65,7 @@ class CollectorTest {
 
     private static Plan plan(String pipeline, String run, AppId... apps) {
         List<Plan.Task> tasks = Stream.of(apps)
-                .<Plan.Task>map(app -> new Plan.Render(app, app.name(), "revision"))
+                .<Plan.Task>map(app -> new Plan.Render(app, app.name(), "revision", Optional.empty(), Map.of()))
                 .toList();
         var branch = new Plan.Branch(
                 "env", Optional.empty(), Optional.empty(), List.of(new Plan.Environment("prod", "", false, 0, tasks)));
@@ -83,7 +83,7 @@ class CollectorTest {
     }
 
     private static Result failed(String run, AppId app, String message) {
-        return new Result.Failed("p", run, app, Failure.user(message));
+        return new Result.Failed("p", run, app, Failure.user(message), Map.of());
     }
 
     private void deliver(long firstOffset, RunRecord... records) {

@@ -2,19 +2,22 @@ package dev.platen.renderer.config;
 
 import dev.platen.core.git.GitTree;
 import dev.platen.core.record.AppId;
+import java.util.List;
 
 /**
  * An entry of {@code apps}, for one of its environments.
  *
  * @param namespace empty if the entry names none
- * @param source still YAML, because override files are merged into it
+ * @param sources still YAML, because override files are merged into them
+ * @param inputs globs that stand in for "the whole repo"
  */
 public record App(
         String name,
         Environment environment,
         String namespace,
         String project,
-        Field source,
+        List<Field> sources,
+        List<String> inputs,
         Layout layout,
         Secrets secrets) {
 
@@ -32,6 +35,15 @@ public record App(
 
     public AppId id() {
         return new AppId(environment.name(), name);
+    }
+
+    /** Where its sources are. Apps that agree in this are, in all likelihood, one app under two names. */
+    public List<String> locations() {
+        return sources.stream()
+                .map(field -> field.as(SourceSettings.class))
+                .map(source ->
+                        environment.expand(source.chart().or(source::path).orElse("")))
+                .toList();
     }
 
     public String folder() {

@@ -8,6 +8,7 @@ import dev.platen.core.record.AppMetadata;
 import dev.platen.core.record.Fault;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,7 +45,9 @@ public final class ConfigReader {
             Optional<String> namespace,
             Optional<String> project,
             List<Field> environments,
-            Field source,
+            Optional<Field> source,
+            List<Field> sources,
+            List<String> inputs,
             Optional<App.Layout> layout,
             Optional<App.Secrets> secrets) {}
 
@@ -143,19 +146,44 @@ public final class ConfigReader {
         AppEntry entry = field.as(AppEntry.class);
         String name = entry.name().text();
         checkName(name, entry.name());
-        entry.source().as(SourceSettings.class);
+        List<Field> sources = sourcesOf(entry, field);
         for (Environment environment : environmentsOf(entry, field)) {
+            String namespace = environment.expand(entry.namespace().orElse(""));
+            if (!namespace.matches("([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)?")) {
+                throw field.near("namespace").error("'%s' cannot name a namespace", namespace);
+            }
             var app = new App(
                     name,
                     environment,
-                    entry.namespace().orElse(""),
+                    namespace,
                     entry.project().orElse("default"),
-                    entry.source(),
+                    sources,
+                    entry.inputs(),
                     entry.layout().orElse(App.Layout.SPLIT),
                     entry.secrets().orElse(App.Secrets.REJECT));
             claims.add(app, entry.name());
             apps.add(app);
         }
+    }
+
+    private static List<Field> sourcesOf(AppEntry entry, Field field) {
+        if (entry.source().isPresent() == !entry.sources().isEmpty()) {
+            throw field.error("give either 'source' or 'sources'");
+        }
+        List<Field> sources = entry.source().map(List::of).orElse(entry.sources());
+        Set<String> refs = new HashSet<>();
+        boolean renders = false;
+        for (Field each : sources) {
+            SourceSettings source = each.as(SourceSettings.class);
+            if (source.ref().isPresent() && !refs.add(source.ref().get())) {
+                throw each.near("ref").error("another source has this ref");
+            }
+            renders |= source.path().isPresent() || source.chart().isPresent();
+        }
+        if (!renders) {
+            throw sources.get(0).error("'path' is required");
+        }
+        return sources;
     }
 
     private Collection<Environment> environmentsOf(AppEntry entry, Field field) {

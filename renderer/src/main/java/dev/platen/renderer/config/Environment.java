@@ -16,4 +16,10 @@ public record Environment(
         Optional<String> kubeVersion,
         List<String> apiVersions,
         boolean atomic,
-        Field declaration) {}
+        Field declaration) {
+
+    /** For the settings in which Argo CD has no variables. */
+    public String expand(String text) {
+        return text.replaceAll("\\$(\\{PLATEN_ENV}|PLATEN_ENV\\b)", name);
+    }
+}

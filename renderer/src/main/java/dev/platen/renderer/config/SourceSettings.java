@@ -4,7 +4,7 @@ import dev.platen.core.record.Fault;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** An Application's {@code source}, field for field. */
+/** An Application's {@code source}, field for field, and Platen's own kinds beside Argo CD's. */
 public record SourceSettings(
         Optional<String> repoURL,
         Optional<String> path,
@@ -15,14 +15,33 @@ public record SourceSettings(
         Optional<String> name,
         Optional<HelmSettings> helm,
         Optional<KustomizeSettings> kustomize,
-        Optional<DirectorySettings> directory) {
+        Optional<DirectorySettings> directory,
+        Optional<PluginSettings> plugin,
+        Optional<HelmfileSettings> helmfile) {
 
     public SourceSettings {
-        if (Stream.of(helm, kustomize, directory).filter(Optional::isPresent).count() > 1) {
-            throw Fault.user("give at most one of helm, kustomize and directory");
+        repoURL = repoURL.filter(url -> !url.isEmpty());
+        chart = chart.filter(text -> !text.isEmpty());
+        path = path.filter(text -> !text.isEmpty())
+                .or(() -> helmfile.flatMap(HelmfileSettings::file).map(any -> "."));
+        if (Stream.of(helm, kustomize, directory, plugin, helmfile)
+                        .filter(Optional::isPresent)
+                        .count()
+                > 1) {
+            throw Fault.user("give at most one of helm, kustomize, directory, plugin and helmfile");
         }
-        if (path.isEmpty() && chart.isEmpty()) {
+        if (path.isEmpty() && chart.isEmpty() && ref.isEmpty()) {
             throw Fault.user("'path' is required");
         }
+        if (chart.isPresent() && (repoURL.isEmpty() || ref.isPresent())) {
+            throw Fault.user("a source with 'chart' needs a 'repoURL', and cannot have a 'ref'");
+        }
+        if (!ref.orElse("a").matches("[\\w-]+")) {
+            throw Fault.user("'ref' may have only letters, digits, '_' and '-'");
+        }
+    }
+
+    public boolean namesItsTool() {
+        return Stream.of(helm, kustomize, directory, plugin, helmfile).anyMatch(Optional::isPresent);
     }
 }

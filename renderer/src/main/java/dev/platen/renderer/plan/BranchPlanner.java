@@ -7,6 +7,7 @@ import dev.platen.core.git.EnvironmentRepo;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.Mark;
 import dev.platen.core.git.PublishedTree;
+import dev.platen.core.record.AppId;
 import dev.platen.core.record.Failure;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
@@ -75,8 +76,8 @@ final class BranchPlanner {
     }
 
     private Plan.Environment plan(Environment environment, List<App> apps, List<Receipt> unclaimed) {
-        Stream<Plan.Task> removals =
-                unclaimed.stream().map(receipt -> new Plan.Remove(receipt.app(), receipt.folder()));
+        Stream<Plan.Task> removals = unclaimed.stream()
+                .map(receipt -> new Plan.Remove(receipt.app(), receipt.folder(), successors(receipt, apps)));
         List<Plan.Task> changes =
                 apps.stream().flatMap(app -> task(app).stream()).toList();
         return new Plan.Environment(
@@ -85,6 +86,18 @@ final class BranchPlanner {
                 environment.atomic(),
                 apps.size() - changes.size(),
                 Stream.concat(removals, changes.stream()).toList());
+    }
+
+    /** The apps with no folder yet that have the receipt's name, or read the sources that its app read. */
+    private List<AppId> successors(Receipt receipt, List<App> apps) {
+        return apps.stream()
+                .filter(app -> !receipts.containsKey(app.folder()))
+                .filter(app -> app.name().equals(receipt.app().name())
+                        || snapshot.earlier(receipt.commit(), receipt.app())
+                                .filter(old -> old.locations().equals(app.locations()))
+                                .isPresent())
+                .map(App::id)
+                .toList();
     }
 
     /** The environment that answers for a folder: the one now in its place, or its own after a move. */
@@ -104,21 +117,24 @@ final class BranchPlanner {
         Optional<Failure> obstacle =
                 otherOwner().or(() -> receipt.isPresent() ? Optional.empty() : tree.obstacle(app.folder()));
         if (obstacle.isPresent()) {
-            return Optional.of(new Plan.Fail(app.id(), app.folder(), Optional.empty(), obstacle.get()));
+            return Optional.of(new Plan.Fail(app.id(), app.folder(), obstacle.get()));
         }
+        Optional<String> epoch = memory.epoch(app.id(), receipt);
         String revision;
         try {
-            revision = snapshot.recipe(app).revision();
-        } catch (RuntimeException e) {
-            return Optional.of(new Plan.Fail(app.id(), app.folder(), Optional.empty(), Failure.of(e)));
+            revision = snapshot.recipe(app, epoch).revision();
+        } catch (RuntimeException | StackOverflowError e) {
+            return Optional.of(new Plan.Fail(app.id(), app.folder(), Failure.of(e)));
         }
         if (receipt.filter(last -> last.revision().equals(revision) || memory.gives(app.id(), revision, last.output()))
                 .isPresent()) {
             return Optional.empty();
         }
         return memory.failure(app.id(), revision)
-                .<Plan.Task>map(known -> new Plan.Fail(app.id(), app.folder(), Optional.of(revision), known))
-                .or(() -> Optional.of(new Plan.Render(app.id(), app.folder(), revision)));
+                .<Plan.Task>map(known ->
+                        new Plan.Fail(app.id(), app.folder(), known.revision(), known.failure(), known.remotes()))
+                .or(() -> Optional.of(new Plan.Render(
+                        app.id(), app.folder(), revision, epoch, memory.remotes(app.id(), receipt, epoch))));
     }
 
     private Optional<Failure> otherOwner() {

@@ -2,28 +2,62 @@ package dev.platen.renderer.plan;
 
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
-import dev.platen.core.record.Failure;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Receipt;
 import dev.platen.core.record.Run;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
-/**
- * What the ledger says about each app's last render, where its receipt cannot: that a newer revision gave the same
- * output, or failed. Forgetting costs a render, and nothing more.
- */
+/** What the ledger says about each app, where its receipt cannot. Forgetting costs a render, or a refresh. */
 final class Memory {
 
+    /** The last render that left no receipt: it gave the same output, or failed. */
     private final ConcurrentMap<AppId, AppOutcome> latest = new ConcurrentHashMap<>();
 
+    /** An epoch under which the receipt's remote inputs were resolved again, and had not moved. */
+    private final ConcurrentMap<AppId, String> confirmed = new ConcurrentHashMap<>();
+
+    private final Epochs epochs = new Epochs();
+
     void learn(Run run) {
+        epochs.learn(run.events());
         run.apps().forEach(outcome -> {
-            if (outcome instanceof AppOutcome.Unchanged || outcome instanceof AppOutcome.Failed) {
+            if (outcome instanceof AppOutcome.Unchanged same) {
+                latest.put(same.app(), same);
+                same.epoch().ifPresent(epoch -> confirmed.put(same.app(), epoch));
+            } else if (outcome instanceof AppOutcome.Failed) {
                 latest.put(outcome.app(), outcome);
             } else {
                 latest.remove(outcome.app());
+                confirmed.remove(outcome.app());
             }
         });
+    }
+
+    /** Takes note of the events that a run is about to answer. */
+    void expect(List<Event> events) {
+        epochs.learn(events);
+        // A new process may have other limits, so any failure deserves another try. A retry is for those that may pass.
+        boolean start = events.stream().anyMatch(event -> event.cause() instanceof Event.Start);
+        boolean retry = events.stream().anyMatch(event -> event.cause() instanceof Event.Retry);
+        latest.values()
+                .removeIf(outcome -> outcome instanceof AppOutcome.Failed failed
+                        && (start || (retry && failed.failure().mayPass())));
+    }
+
+    Optional<String> epoch(AppId app, Optional<Receipt> receipt) {
+        return epochs.of(app).or(() -> receipt.flatMap(Receipt::epoch));
+    }
+
+    /** The remote inputs that a render under {@code epoch} is to keep. */
+    Map<String, String> remotes(AppId app, Optional<Receipt> receipt, Optional<String> epoch) {
+        return receipt.filter(last -> last.epoch().equals(epoch)
+                        || Optional.ofNullable(confirmed.get(app)).equals(epoch))
+                .map(Receipt::remotes)
+                .orElse(Map.of());
     }
 
     /** Whether {@code revision} is known to give the output with this digest. */
@@ -33,16 +67,11 @@ final class Memory {
                 && same.output().equals(output);
     }
 
-    /** The failure that {@code revision} is bound to give again. */
-    Optional<Failure> failure(AppId app, String revision) {
+    /** How {@code revision} failed, unless it is time to try it again. */
+    Optional<AppOutcome.Failed> failure(AppId app, String revision) {
         return latest.get(app) instanceof AppOutcome.Failed failed
                         && failed.revision().equals(Optional.of(revision))
-                ? Optional.of(failed.failure()).filter(failure -> !failure.mayPass())
+                ? Optional.of(failed)
                 : Optional.empty();
-    }
-
-    /** A new process may have other limits, so a failure deserves another try. */
-    void forgetFailures() {
-        latest.values().removeIf(AppOutcome.Failed.class::isInstance);
     }
 }

@@ -6,7 +6,6 @@ import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.manifest.YamlNode;
 import dev.platen.core.manifest.YamlNode.Mapping;
-import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Field;
 import dev.platen.renderer.source.Inputs;
 import java.util.LinkedHashMap;
@@ -22,9 +21,9 @@ final class Overrides {
 
     private Overrides() {}
 
-    static Field apply(App app, Entry folder, Inputs inputs) {
-        YamlNode source = app.source().node();
-        for (String name : List.of(".argocd-source.yaml", ".argocd-source-" + app.name() + ".yaml")) {
+    static Field apply(Field declared, String app, Entry folder, Inputs inputs) {
+        YamlNode source = declared.node();
+        for (String name : List.of(".argocd-source.yaml", ".argocd-source-" + app + ".yaml")) {
             Optional<Entry> file = inputs.addFile(GitTree.join(folder.path(), name));
             if (file.isPresent()) {
                 YamlNode patch = Yaml.read(file.get().path(), inputs.read(file.get()));

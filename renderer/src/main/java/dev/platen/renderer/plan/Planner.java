@@ -1,6 +1,5 @@
 package dev.platen.renderer.plan;
 
-import com.google.common.collect.Maps;
 import dev.platen.core.git.EnvironmentRepo;
 import dev.platen.core.git.GitUrls;
 import dev.platen.core.git.Mark;
@@ -14,9 +13,10 @@ import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Run;
 import dev.platen.core.record.SourceCommit;
+import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Config;
 import dev.platen.renderer.config.Environment;
-import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.source.Setup;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,14 +38,14 @@ public final class Planner {
     private final Pipeline pipeline;
     private final Mirror source;
     private final Mirror target;
-    private final Toolbox toolbox;
+    private final Setup setup;
     private final Memory memory = new Memory();
 
-    public Planner(Pipeline pipeline, Mirror source, Mirror target, Toolbox toolbox) {
+    public Planner(Pipeline pipeline, Mirror source, Mirror target, Setup setup) {
         this.pipeline = pipeline;
         this.source = source;
         this.target = target;
-        this.toolbox = toolbox;
+        this.setup = setup;
     }
 
     /** Takes note of one of the pipeline's closed runs. Any thread may call this. */
@@ -55,16 +55,14 @@ public final class Planner {
 
     /** Never throws: what goes wrong is the plan's failure. */
     public Plan plan(List<Event> events) {
-        if (events.stream().anyMatch(event -> event.cause() instanceof Event.Start)) {
-            memory.forgetFailures();
-        }
+        memory.expect(events);
         var draft = new Draft();
         Optional<Failure> failure = Optional.empty();
         // The environment repo comes first. Otherwise a planner that stalled between the two could pair an old commit
         // with a new base, and publish backwards.
         try (var published = new EnvironmentRepo(target.repository(), target.fetch())) {
-            draft.compare(published, draft.readSource());
-        } catch (RuntimeException e) {
+            draft.compare(published, draft.readSource(), events);
+        } catch (RuntimeException | StackOverflowError e) {
             failure = Optional.of(Failure.of(e));
         }
         return new Plan(
@@ -91,9 +89,9 @@ public final class Planner {
     }
 
     private static boolean holds(Mirror mirror, Map<String, String> expected) {
-        Map<String, String> actual = Maps.transformValues(mirror.list(), ObjectId::name);
+        Map<String, ObjectId> actual = mirror.list();
         return expected.entrySet().stream()
-                .allMatch(ref -> actual.getOrDefault(ref.getKey(), "").equals(ref.getValue()));
+                .allMatch(ref -> Snapshot.state(actual, ref.getKey()).equals(ref.getValue()));
     }
 
     /** What is known so far, so that a failed plan still says which commit it failed on. */
@@ -119,13 +117,22 @@ public final class Planner {
                     author.getEmailAddress(),
                     author.getWhenAsInstant(),
                     tip.getFullMessage()));
-            return Snapshot.of(repo, tip, toolbox);
+            return Snapshot.of(repo, tip, setup);
         }
 
-        void compare(EnvironmentRepo published, Snapshot snapshot) {
+        void compare(EnvironmentRepo published, Snapshot snapshot, List<Event> events) {
             Config config = snapshot.config();
             config.environments().forEach(this::checkIsNotSource);
             warnings.addAll(config.warnings());
+            for (Event event : events) {
+                if (event.cause() instanceof Event.Refresh refresh
+                        && config.apps().stream().map(App::id).noneMatch(refresh::covers)) {
+                    warnings.add("the refresh of %s/%s matches no app"
+                            .formatted(
+                                    refresh.environment().orElse("*"),
+                                    refresh.app().orElse("*")));
+                }
+            }
             List<String> names = config.environments().stream()
                     .map(Environment::branch)
                     .distinct()

@@ -24,11 +24,25 @@ final class Poller {
     private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(1);
     private static final Duration MAX_BACK_OFF = Duration.ofMinutes(5);
 
-    private record Latest(Run run, int failuresInARow, Instant seen) {
+    /** {@code since} is when the back-off last started over, or grew. */
+    private record Latest(Run run, int failuresInARow, Instant since) {
 
         Instant retryAt() {
             long factor = 1L << Math.min(failuresInARow - 1, 20);
-            return seen.plus(Comparators.min(FIRST_BACK_OFF.multipliedBy(factor), MAX_BACK_OFF));
+            return since.plus(Comparators.min(FIRST_BACK_OFF.multipliedBy(factor), MAX_BACK_OFF));
+        }
+
+        /** A run that only repeats known failures, without trying again, must not put the retry off. */
+        Latest then(Run next, Instant now) {
+            if (!next.needsRetry() || !run.unfinished().containsAll(next.unfinished())) {
+                return first(next, now);
+            }
+            boolean tried = next.events().stream().anyMatch(event -> event.cause() instanceof Event.Retry);
+            return tried ? new Latest(next, failuresInARow + 1, now) : new Latest(next, failuresInARow, since);
+        }
+
+        static Latest first(Run run, Instant now) {
+            return new Latest(run, run.needsRetry() ? 1 : 0, now);
         }
     }
 
@@ -48,8 +62,8 @@ final class Poller {
 
     /** May be called from another thread than the rest. */
     void learn(Run run) {
-        latest.updateAndGet(before -> Optional.of(new Latest(
-                run, run.needsRetry() ? before.map(Latest::failuresInARow).orElse(0) + 1 : 0, clock.get())));
+        latest.updateAndGet(before -> Optional.of(
+                before.map(last -> last.then(run, clock.get())).orElseGet(() -> Latest.first(run, clock.get()))));
     }
 
     Optional<Event> due() {

@@ -1,7 +1,7 @@
 package dev.platen.renderer.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
@@ -29,11 +29,14 @@ public final class Reasons {
     }
 
     private static Map<String, JsonNode> settings(Recipe.Facts facts) {
-        ObjectNode settings = Json.tree(facts.settings());
         Map<String, JsonNode> flat = new TreeMap<>();
-        settings.remove("source")
-                .forEachEntry((key, value) -> flat.put(facts.settings().kind() + "." + key, value));
-        settings.forEachEntry(flat::put);
+        Json.tree(facts.settings()).forEachEntry(flat::put);
+        for (int i = 0; i < facts.sources().size(); i++) {
+            Recipe.SourceFacts source = facts.sources().get(i);
+            String prefix = source.kind() + (facts.sources().size() == 1 ? "" : "[" + i + "]") + ".";
+            flat.put(prefix + "location", TextNode.valueOf(source.where()));
+            Json.tree(source.settings()).forEachEntry((key, value) -> flat.put(prefix + key, value));
+        }
         return flat;
     }
 

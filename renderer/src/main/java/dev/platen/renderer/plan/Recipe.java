@@ -7,53 +7,63 @@ import dev.platen.core.record.Json;
 import dev.platen.core.record.Receipt;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.source.Source;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 
-/** How to render one app, and everything that the render can see. */
-public record Recipe(App app, Facts facts, Map<String, String> pins, Source.Render render) {
+/**
+ * How to render one app, and everything that the render can see.
+ *
+ * @param pins the commit of each {@code targetRevision} in this repo
+ * @param renders one for each source that gives resources
+ */
+public record Recipe(App app, Facts facts, Map<String, String> pins, List<Source.Render> renders) {
 
     /** Raise it with any change to Platen that gives other bytes for the same inputs. */
     static final int FORMAT = 1;
 
     /**
-     * What a revision is made of.
+     * What a revision is made of. What lies outside the repo is here by its reference alone; the receipt pins it.
      *
      * @param files the kind and Git id of each input, by path
      */
     public record Facts(
             int format,
             Settings settings,
+            List<SourceFacts> sources,
             SortedMap<String, String> variables,
             SortedMap<String, String> tools,
             SortedMap<String, String> files) {}
 
-    /** The app's entry, after its override files. {@code kind} is the source that it turned out to be. */
     public record Settings(
             AppId app,
             String namespace,
             App.Layout layout,
             App.Secrets secrets,
-            String kind,
-            String path,
-            Record source) {}
+            List<String> inputs,
+            Optional<String> epoch,
+            Optional<String> cacheEpoch) {}
+
+    /** A source after its override files. {@code where} is its folder, or its reference. */
+    public record SourceFacts(String kind, String where, Record settings) {}
 
     public String revision() {
         return Ids.sha256(Json.bytes(facts));
     }
 
-    public Receipt receipt(String pipeline, String commit, Folder output) {
+    public Receipt receipt(String pipeline, String commit, Map<String, String> remotes, Folder output) {
         return new Receipt(
                 Receipt.VERSION,
                 pipeline,
                 app.id(),
                 app.folder(),
                 revision(),
-                Optional.empty(),
+                facts.settings().epoch(),
                 commit,
                 facts.tools(),
                 pins,
+                remotes,
                 output.digest());
     }
 }

@@ -42,10 +42,16 @@ public final class RunLoop implements AutoCloseable {
     private final Ledger ledger;
     private final Outbox outbox;
     private final Lane lane;
+    private final Watcher watcher;
+    private final Lane watching;
+    private final Duration remoteInterval;
     private final BlockingQueue<Delivery<Event>> waiting = new LinkedBlockingQueue<>();
     private Optional<OpenRun> open = Optional.empty();
 
-    public RunLoop(Pipeline pipeline, Planner planner, Ledger ledger, Outbox outbox) {
+    public RunLoop(Pipeline pipeline, Planner planner, Watcher watcher, Ledger ledger, Outbox outbox) {
+        this.watcher = watcher;
+        this.watching = new Lane("watcher-" + pipeline.name());
+        this.remoteInterval = pipeline.options().remoteInterval();
         this.planner = planner;
         this.poller = new Poller(pipeline, planner::isCurrent, Instant::now);
         this.ledger = ledger;
@@ -58,8 +64,11 @@ public final class RunLoop implements AutoCloseable {
         });
     }
 
-    /** Starts polling. */
+    /** Starts polling, and watching remote inputs, which has its own lane so that it delays no run. */
     public void start() {
+        if (!remoteInterval.isZero()) {
+            watching.every(remoteInterval, () -> watcher.look().ifPresent(event -> outbox.insist(Topic.EVENTS, event)));
+        }
         lane.run(() -> {
             ledger.catchUp();
             tick();
@@ -75,11 +84,13 @@ public final class RunLoop implements AutoCloseable {
     @Override
     public void close() {
         lane.close();
+        watching.close();
     }
 
     private void closed(Run run) {
         planner.learn(run);
         poller.learn(run);
+        watcher.learn(run);
         String id = run.id();
         lane.run(() -> open.filter(current -> current.id().equals(id)).ifPresent(current -> {
             current.events().forEach(Delivery::acknowledge);

@@ -1,48 +1,59 @@
 package dev.platen.renderer.plan;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import dev.platen.core.git.GitTree;
+import dev.platen.core.record.AppId;
 import dev.platen.core.record.Fault;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Json;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Config;
 import dev.platen.renderer.config.ConfigReader;
-import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.remote.GitRefs;
+import dev.platen.renderer.source.Setup;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.revwalk.RevCommit;
 
 /** The source at one commit: its apps, and the recipe of each. Safe for several threads. */
 public final class Snapshot {
 
     private final SourceRepo repo;
-    private final String commit;
-    private final GitTree tree;
+    private final Pinned tip;
     private final Config config;
-    private final Toolbox toolbox;
-    private final ConcurrentMap<String, Optional<Pinned>> pins = new ConcurrentHashMap<>();
+    private final Setup setup;
+    private final Supplier<Map<String, ObjectId>> refs;
+    private final ConcurrentMap<List<String>, Optional<Pinned>> pins = new ConcurrentHashMap<>();
+    private final ConcurrentMap<String, Optional<Config>> earlier = new ConcurrentHashMap<>();
+    private final Set<String> refsRead = ConcurrentHashMap.newKeySet();
 
     /** The files that a source is read from, and their commit. */
-    record Pinned(String commit, GitTree tree, Optional<SourceRepo.Pin> pin) {}
+    record Pinned(String commit, GitTree tree, boolean isPinned) {}
 
     /**
      * Reads {@code platen.yaml}, and throws a {@link Fault} if that is broken.
      *
      * @param tree the commit's own, or the work tree that grew from it
      */
-    public Snapshot(SourceRepo repo, String commit, GitTree tree, Toolbox toolbox) {
+    public Snapshot(SourceRepo repo, String commit, GitTree tree, Setup setup) {
         this.repo = repo;
-        this.commit = commit;
-        this.tree = tree;
-        this.toolbox = toolbox;
+        this.tip = new Pinned(commit, tree, false);
+        this.setup = setup;
+        this.refs = Suppliers.memoize(repo::refs);
         this.config = ConfigReader.read(tree);
     }
 
-    public static Snapshot of(SourceRepo repo, RevCommit commit, Toolbox toolbox) {
-        return new Snapshot(repo, commit.name(), new GitTree(repo.repository(), commit.getTree()), toolbox);
+    public static Snapshot of(SourceRepo repo, RevCommit commit, Setup setup) {
+        return new Snapshot(repo, commit.name(), new GitTree(repo.repository(), commit.getTree()), setup);
     }
 
     public Config config() {
@@ -50,44 +61,68 @@ public final class Snapshot {
     }
 
     public String commit() {
-        return commit;
+        return tip.commit();
     }
 
     public SourceRepo repo() {
         return repo;
     }
 
-    /** Reads Git objects only. Throws a {@link Fault} if the app is broken in a way that shows without rendering. */
-    public Recipe recipe(App app) {
-        return new Recipes(this, toolbox).of(app);
+    /** The app as an earlier commit declared it, if that commit can still be read. */
+    Optional<App> earlier(String commit, AppId app) {
+        return earlier.computeIfAbsent(commit, id -> {
+                    try {
+                        return Optional.of(id)
+                                .filter(ObjectId::isId)
+                                .map(ObjectId::fromString)
+                                .flatMap(repo::commit)
+                                .map(found -> of(repo, found, setup).config());
+                    } catch (Fault unreadable) {
+                        return Optional.empty();
+                    }
+                })
+                .flatMap(then -> then.app(app));
     }
 
-    /** The refs that the recipes so far depend on. One that was not found has an empty id under each of its names. */
-    public Map<String, String> refsRead() {
-        Map<String, String> refs = new TreeMap<>();
-        pins.forEach((revision, found) -> found.flatMap(Pinned::pin)
-                .ifPresentOrElse(
-                        pin -> pin.ref()
-                                .ifPresent(ref -> refs.put(ref, pin.target().name())),
-                        () -> Stream.of(Constants.R_TAGS, Constants.R_HEADS)
-                                .forEach(kind -> refs.put(kind + revision, ""))));
-        return refs;
+    /** For an app that has never been refreshed. */
+    public Recipe recipe(App app) {
+        return recipe(app, Optional.empty());
+    }
+
+    /** Reads Git objects only. Throws a {@link Fault} if the app is broken in a way that shows without rendering. */
+    public Recipe recipe(App app, Optional<String> epoch) {
+        return new RecipeBuilder(this, setup, app, epoch).build();
+    }
+
+    /** The refs that the recipes so far depend on, as {@link #state} gives them. */
+    Map<String, String> refsRead() {
+        return Maps.toMap(refsRead, name -> state(refs.get(), name));
+    }
+
+    /** Where a ref stands; empty if it is missing. A name that ends in a slash stands for all the refs below it. */
+    static String state(Map<String, ObjectId> refs, String name) {
+        return name.endsWith("/")
+                ? Ids.sha256(Json.bytes(
+                        Maps.transformValues(Maps.filterKeys(refs, ref -> ref.startsWith(name)), ObjectId::name)))
+                : Optional.ofNullable(refs.get(name)).map(ObjectId::name).orElse("");
     }
 
     /** Each revision is resolved once, so all the apps of a snapshot agree on it. */
-    Pinned at(String revision) {
-        if (repo.follows(revision)) {
-            return new Pinned(commit, tree, Optional.empty());
+    Pinned at(String tagPrefix, String revision) {
+        return repo.follows(revision)
+                ? tip
+                : pins.computeIfAbsent(List.of(tagPrefix, revision), any -> resolve(tagPrefix, revision))
+                        .orElseThrow(() -> Fault.user(
+                                "source.targetRevision: the repo has no branch, tag or commit '%s'", revision));
+    }
+
+    private Optional<Pinned> resolve(String tagPrefix, String revision) {
+        Optional<RevCommit> commit = GitRefs.resolve(repo.repository(), refs.get(), tagPrefix, revision);
+        if (commit.isEmpty() || GitRefs.isRange(revision)) {
+            Collections.addAll(refsRead, Constants.R_TAGS, commit.isEmpty() ? Constants.R_HEADS : Constants.R_TAGS);
+        } else {
+            GitRefs.find(refs.get().keySet(), tagPrefix, revision).ifPresent(refsRead::add);
         }
-        return pins.computeIfAbsent(
-                        revision,
-                        name -> repo.resolve(name)
-                                .map(pin -> new Pinned(
-                                        pin.commit().name(),
-                                        new GitTree(
-                                                repo.repository(), pin.commit().getTree()),
-                                        Optional.of(pin))))
-                .orElseThrow(() ->
-                        Fault.user("source.targetRevision: the repo has no branch, tag or commit '%s'", revision));
+        return commit.map(found -> new Pinned(found.name(), new GitTree(repo.repository(), found.getTree()), true));
     }
 }

@@ -1,34 +1,65 @@
 package dev.platen.renderer.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Maps;
+import com.google.common.hash.Hashing;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Secret;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.tool.Tool;
-import dev.platen.renderer.tool.Toolbox;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a source can know beside its files. It remembers what was asked for, and the revision covers just that. */
 public final class Context {
 
+    /** The start of the variables that hold the commit. */
+    public static final String REVISION = "ARGOCD_APP_REVISION";
+
     /** Go's {@code os.Expand}, where a digit or one of a few signs is a name by itself. */
     private static final Pattern VARIABLE = Pattern.compile("\\$(?:\\{([^}]*)}|([*#$@!?0-9-]|[A-Za-z0-9_]+))");
 
+    /**
+     * Where a source's files come from.
+     *
+     * @param revision a commit, or a chart's version
+     * @param epoch the app's last refresh
+     */
+    public record Origin(Kind kind, String revision, Optional<String> epoch, Map<String, String> variables) {
+
+        public enum Kind {
+            /** The pipeline's branch, whose content has passed review. */
+            OWN_BRANCH,
+            OTHER_COMMIT,
+            /** A packed chart, which brings its dependencies. */
+            PACKED
+        }
+    }
+
     private final App app;
-    private final Map<String, String> variables;
-    private final Toolbox toolbox;
+    private final Origin origin;
+    private final Map<String, Ref> refs;
+    private final Setup setup;
     private final SortedMap<String, String> variablesRead = new TreeMap<>();
     private final SortedMap<String, String> toolsUsed = new TreeMap<>();
 
-    public Context(App app, Map<String, String> variables, Toolbox toolbox) {
+    public Context(App app, Origin origin, Map<String, Ref> refs, Setup setup) {
         this.app = app;
-        this.variables = variables;
-        this.toolbox = toolbox;
+        this.origin = origin;
+        this.refs = refs;
+        this.setup = setup;
     }
 
     public String appName() {
@@ -37,6 +68,19 @@ public final class Context {
 
     public String namespace() {
         return app.namespace();
+    }
+
+    /** The app's own list of inputs, for a source that cannot tell what it will read. */
+    public List<String> declaredInputs() {
+        return app.inputs();
+    }
+
+    public Origin.Kind origin() {
+        return origin.kind();
+    }
+
+    public Optional<Ref> ref(String name) {
+        return Optional.ofNullable(refs.get(name));
     }
 
     public Optional<String> kubeVersion() {
@@ -52,22 +96,72 @@ public final class Context {
 
     /** Substitutes build variables as Argo CD does: an unknown name gives nothing, and {@code $$} a dollar sign. */
     public String expand(String text) {
+        return expand(text, Map.of());
+    }
+
+    public String expand(String text, Map<String, Supplier<String>> more) {
         return VARIABLE.matcher(text).replaceAll(match -> {
             String name = Objects.requireNonNullElse(match.group(1), match.group(2));
-            if (variables.containsKey(name)) {
-                variablesRead.put(name, variables.get(name));
+            if (name.startsWith("PLATEN_") && !origin.variables().containsKey(name)) {
+                throw Fault.user("there is no variable %s; did you mean ${PLATEN_ENV}?", name);
             }
-            return Matcher.quoteReplacement(name.equals("$") ? name : variables.getOrDefault(name, ""));
+            return Matcher.quoteReplacement(
+                    name.equals("$")
+                            ? name
+                            : more.getOrDefault(
+                                            name,
+                                            () -> buildVariables(name::equals).getOrDefault(name, ""))
+                                    .get());
         });
     }
 
+    @CanIgnoreReturnValue
+    public Map<String, String> buildVariables(Predicate<String> wanted) {
+        Map<String, String> chosen = Maps.filterKeys(origin.variables(), wanted::test);
+        variablesRead.putAll(chosen);
+        return chosen;
+    }
+
+    /** For a source whose files are not known yet. */
+    public void readEverything() {
+        buildVariables(name -> true);
+        kubeVersion();
+        apiVersions();
+    }
+
+    /** The revision has their HMAC, since it is published and they may be guessable. */
+    public Map<String, Secret> operatorVariables() {
+        Map<String, Secret> variables = setup.options().variables();
+        variables.forEach((name, value) -> variablesRead.put(
+                name,
+                "hmac:"
+                        + Hashing.hmacSha256(setup.options()
+                                        .digestKey()
+                                        .orElseThrow()
+                                        .reveal()
+                                        .getBytes(UTF_8))
+                                .hashString(name + "=" + value.reveal(), UTF_8)));
+        return variables;
+    }
+
     public Tool tool(String name) {
-        return use(toolbox.tool(name));
+        return use(setup.toolbox().tool(name));
     }
 
     public Tool tool(String name, String version) {
-        return use(toolbox.tool(name, version));
+        return use(setup.toolbox().tool(name, version));
     }
+
+    /** No revision covers this, so it is only for things that cannot change the output. */
+    public Unrecorded unrecorded() {
+        return new Unrecorded(
+                setup,
+                setup.homes().resolve(app.environment().name()).resolve(app.name()),
+                origin.revision(),
+                origin.epoch().orElse(""));
+    }
+
+    public record Unrecorded(Setup setup, Path home, String commit, String epoch) {}
 
     public SortedMap<String, String> variablesRead() {
         return ImmutableSortedMap.copyOf(variablesRead);

@@ -1,9 +1,14 @@
 package dev.platen.renderer.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.git.GitTree.Kind;
+import dev.platen.core.record.Fault;
 import dev.platen.renderer.config.RepoFiles;
 import dev.platen.renderer.tool.Workspace;
 import java.io.IOException;
@@ -15,10 +20,12 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.eclipse.jgit.lib.ObjectId;
 
 /**
  * The files that one source reaches. The revision covers exactly these, and the tool is given exactly these, so a file
@@ -26,11 +33,16 @@ import java.util.TreeMap;
  */
 public final class Inputs {
 
+    private static final Cache<Map.Entry<String, ObjectId>, Boolean> MENTIONS =
+            CacheBuilder.newBuilder().maximumSize(200_000).build();
+
     private final RepoFiles repo;
     private final Set<String> hidden;
     private final SortedMap<String, Entry> files = new TreeMap<>();
     private final Set<String> wholeFolders = new HashSet<>();
     private final Set<String> folders = new HashSet<>();
+
+    private boolean sealed;
 
     /** A folder's listing leaves out the {@code hidden} paths. */
     public Inputs(GitTree tree, Set<String> hidden) {
@@ -41,6 +53,10 @@ public final class Inputs {
     /** Looks a path up. Only the symlinks on the way become inputs. */
     public Optional<Entry> find(String path) {
         return repo.find(path);
+    }
+
+    public Entry root() {
+        return find("").orElseThrow();
     }
 
     public List<String> glob(String pattern) {
@@ -85,6 +101,15 @@ public final class Inputs {
         return repo.read(file);
     }
 
+    /** Whether any file so far holds {@code text}. Each blob is read for that once in a process. */
+    public boolean mention(String text) {
+        return files.values().stream()
+                .filter(Entry::isFile)
+                .anyMatch(file -> MENTIONS.asMap()
+                        .computeIfAbsent(
+                                Map.entry(text, file.id()), any -> new String(repo.read(file), UTF_8).contains(text)));
+    }
+
     public Collection<Entry> files() {
         return Collections.unmodifiableCollection(files.values());
     }
@@ -114,7 +139,17 @@ public final class Inputs {
         return root;
     }
 
+    /** From now on the revision is fixed, and no file may be added. */
+    public void seal() {
+        sealed = true;
+    }
+
     private void record(Entry entry) {
+        if (sealed && !files.containsKey(entry.path())) {
+            throw Fault.user(
+                    "%s is not among the app's inputs; name it in platen.yaml, not in another repo's override",
+                    entry.path());
+        }
         files.put(entry.path(), entry);
     }
 }

@@ -1,31 +1,49 @@
 package dev.platen.renderer.tool;
 
+import com.google.common.collect.Lists;
+import dev.platen.core.record.Fault;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Runs a tool with no network, and no files but the system's programs and its own folder, where that can be done. */
+/** Runs a program with no files but the system's programs and those of its {@link Launch}, where that can be done. */
 record Sandbox(Optional<Path> bubblewrap) {
 
     static final Sandbox NONE = new Sandbox(Optional.empty());
 
-    private static final List<String> SYSTEM =
-            List.of("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/share", "/bin", "/lib", "/lib64");
+    private static final List<String> SYSTEM = List.of(
+            "/usr/bin",
+            "/usr/lib",
+            "/usr/lib64",
+            "/usr/libexec",
+            "/usr/share",
+            "/bin",
+            "/lib",
+            "/lib64",
+            "/etc/alternatives");
+
+    private static final List<String> FOR_NETWORK = List.of(
+            "/etc/resolv.conf",
+            "/etc/hosts",
+            "/etc/nsswitch.conf",
+            "/etc/ssl/certs",
+            "/etc/ssl/cert.pem",
+            "/etc/pki/tls/certs",
+            "/etc/pki/ca-trust");
 
     /** A restricted container may have the program, yet forbid the namespaces that it needs. */
-    static Sandbox tryBubblewrap(Path program) {
+    static Sandbox tryBubblewrap(Path program, Path scratch) {
         var sandbox = new Sandbox(Optional.of(program));
-        try {
-            Process trial = new ProcessBuilder(
-                            sandbox.wrap(List.of("/bin/sh", "-c", ":"), List.of(), List.of(), Path.of("/")))
-                    .redirectErrorStream(true)
-                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                    .start();
-            return trial.onExit().join().exitValue() == 0 ? sandbox : NONE;
-        } catch (IOException e) {
+        try (var workspace = new Workspace(scratch, () -> sandbox, Limits.DEFAULT)) {
+            var trial = new Launch(
+                    "sh", List.of("/bin/sh", "-c", ":"), workspace.root(), Map.of(), List.of(), List.of(), false);
+            return workspace.run(trial).status() == 0 ? sandbox : NONE;
+        } catch (IOException | Fault e) {
             return NONE;
         }
     }
@@ -34,19 +52,38 @@ record Sandbox(Optional<Path> bubblewrap) {
         return bubblewrap.isPresent();
     }
 
-    /** Every path keeps its name inside. */
-    List<String> wrap(List<String> command, List<Path> readable, List<Path> writable, Path directory) {
+    /**
+     * Every path keeps its name inside.
+     *
+     * @param options a file to write, which the program cannot reach
+     */
+    ProcessBuilder prepare(Launch launch, Path workspace, Map<String, String> variables, Path options)
+            throws IOException {
+        var builder = new ProcessBuilder();
+        builder.environment().clear();
         if (bubblewrap.isEmpty()) {
-            return command;
+            builder.environment().putAll(variables);
+            return builder.command(launch.command())
+                    .directory(launch.directory().toFile());
         }
-        List<String> words =
-                new ArrayList<>(List.of(bubblewrap.get().toString(), "--unshare-all", "--die-with-parent"));
-        Collections.addAll(words, "--new-session", "--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc");
+        List<String> words = Lists.newArrayList(
+                "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--clearenv");
+        Collections.addAll(words, "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp");
         SYSTEM.forEach(path -> Collections.addAll(words, "--ro-bind-try", path, path));
-        readable.forEach(path -> Collections.addAll(words, "--ro-bind", path.toString(), path.toString()));
-        writable.forEach(path -> Collections.addAll(words, "--bind", path.toString(), path.toString()));
-        Collections.addAll(words, "--chdir", directory.toString(), "--");
-        words.addAll(command);
-        return words;
+        if (launch.network()) {
+            words.add("--share-net");
+            FOR_NETWORK.forEach(path -> Collections.addAll(words, "--ro-bind-try", path, path));
+        }
+        launch.readable().forEach(path -> Collections.addAll(words, "--ro-bind", path.toString(), path.toString()));
+        Stream.concat(Stream.of(workspace), launch.writable().stream())
+                .forEach(path -> Collections.addAll(words, "--bind", path.toString(), path.toString()));
+        // Variables go by file: in bubblewrap's own environment LD_PRELOAD would act outside, and arguments show in ps.
+        variables.forEach((name, value) -> Collections.addAll(words, "--setenv", name, value));
+        Collections.addAll(words, "--chdir", launch.directory().toString());
+        Files.writeString(options, String.join("\0", words) + "\0");
+        List<String> command = Lists.newArrayList("/bin/sh", "-c", "exec \"$@\" 3<\"$0\"", options.toString());
+        Collections.addAll(command, bubblewrap.get().toString(), "--args", "3", "--");
+        command.addAll(launch.command());
+        return builder.command(command).directory(workspace.toFile());
     }
 }

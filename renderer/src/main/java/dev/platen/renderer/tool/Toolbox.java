@@ -25,6 +25,7 @@ public final class Toolbox {
 
     public static final String HELM = "helm";
     public static final String KUSTOMIZE = "kustomize";
+    public static final String HELMFILE = "helmfile";
 
     /** Without build metadata, so that two builds of one release give the same revisions. */
     private static final Pattern VERSION = Pattern.compile("[0-9]+\\.[0-9]+\\.[0-9]+(-[0-9A-Za-z.-]+)?");
@@ -47,22 +48,26 @@ public final class Toolbox {
         this.searchPath = List.copyOf(searchPath);
         this.scratch = scratch;
         this.limits = limits;
-        this.sandbox = Suppliers.memoize(
-                () -> locate("bwrap").map(Sandbox::tryBubblewrap).orElse(Sandbox.NONE));
+        this.sandbox = Suppliers.memoize(() -> locate("bwrap")
+                .map(program -> Sandbox.tryBubblewrap(program, scratch))
+                .orElse(Sandbox.NONE));
     }
 
     /** Where {@code bin/install-tools} puts the tools, then {@code PATH}. */
     public static List<Path> defaultSearchPath() {
-        Stream<Path> installed = Optional.ofNullable(System.getenv("PLATEN_TOOLS_DIR"))
-                .map(Path::of)
-                .or(() -> Optional.ofNullable(System.getProperty("platen.home")).map(home -> Path.of(home, ".tools")))
-                .map(tools -> tools.resolve("bin"))
-                .stream();
+
         Stream<Path> path = Splitter.on(File.pathSeparator)
                 .omitEmptyStrings()
                 .splitToStream(Strings.nullToEmpty(System.getenv("PATH")))
                 .map(Path::of);
-        return Stream.concat(installed, path).toList();
+        return Stream.concat(installed().stream(), path).toList();
+    }
+
+    public static Optional<Path> installed() {
+        return Optional.ofNullable(System.getenv("PLATEN_TOOLS_DIR"))
+                .map(Path::of)
+                .or(() -> Optional.ofNullable(System.getProperty("platen.home")).map(home -> Path.of(home, ".tools")))
+                .map(tools -> tools.resolve("bin"));
     }
 
     public Tool tool(String name) {
@@ -98,7 +103,9 @@ public final class Toolbox {
                         "%s is not installed: run bin/install-tools, or set platen.tools.%s", name, name));
         try (var workspace = new Workspace(scratch, () -> Sandbox.NONE, Limits.DEFAULT)) {
             var unknown = new Tool(name, program.toRealPath(), "");
-            List<String> ask = name.startsWith(HELM) ? List.of("version", "--short") : List.of("version");
+            // "helmfile version" would ask the internet for a newer one.
+            List<String> ask = Map.of(HELM, List.of("version", "--short"), HELMFILE, List.of("--version"))
+                    .getOrDefault(name, List.of("version"));
             Matcher version = VERSION.matcher(new String(workspace.run(unknown, workspace.root(), ask), UTF_8));
             if (!version.find()) {
                 throw new IOException("its answer holds none");

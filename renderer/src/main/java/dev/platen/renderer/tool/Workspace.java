@@ -14,8 +14,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -24,12 +27,14 @@ public final class Workspace implements AutoCloseable {
 
     private static final long WATCH_MILLIS = 50;
     private static final int FIRST_SIGNAL_STATUS = 129;
+    private static final int SIGNALS = 31;
 
     private final Path base;
     private final Path root;
     private final Supplier<Sandbox> sandbox;
     private final Limits limits;
     private final List<Path> checkouts = new ArrayList<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
     private Duration timeLeft;
     private int names;
 
@@ -59,39 +64,58 @@ public final class Workspace implements AutoCloseable {
         return folder;
     }
 
-    /** A new file that holds {@code content}. */
-    public Path file(String name, byte[] content) throws IOException {
-        return Files.write(folder().resolve(name), content);
+    /** A new file that holds {@code content}, at {@code path} in a folder of its own. */
+    public Path file(String path, byte[] content) throws IOException {
+        Path file = folder().resolve(path);
+        MoreFiles.createParentDirectories(file);
+        return Files.write(file, content);
+    }
+
+    /** Tells the user something about the render that does not fail it. */
+    public void warn(String warning) {
+        warnings.add(warning);
+    }
+
+    public List<String> warnings() {
+        return List.copyOf(warnings);
     }
 
     /**
      * Runs a tool with none of the server's variables, and returns its standard output.
      *
+     * @param helpers the other tools that it starts
      * @throws Fault with the tool's own message, if it fails or passes a limit
      */
     @CanIgnoreReturnValue
-    public byte[] run(Tool tool, Path directory, List<String> arguments) throws IOException {
+    public byte[] run(Tool tool, Path directory, List<String> arguments, Tool... helpers) throws IOException {
         List<String> command = Lists.asList(tool.program().toString(), arguments.toArray(String[]::new));
+        List<Path> programs =
+                Lists.asList(tool, helpers).stream().map(Tool::program).toList();
+        Launch.Exit exit = run(new Launch(tool.name(), command, directory, Map.of(), programs, List.of(), false));
+        if (exit.status() != 0) {
+            throw Fault.user("%s: %s", tool.name(), exit.err().isEmpty() ? "exit status " + exit.status() : exit.err());
+        }
+        return exit.out();
+    }
+
+    /** Leaves it to the caller to judge the exit status. Throws a {@link Fault} for a kill or a limit. */
+    public Launch.Exit run(Launch launch) throws IOException {
         Path out = base.resolve("stdout");
         Path err = base.resolve("stderr");
-        var builder = new ProcessBuilder(sandbox.get().wrap(command, List.of(tool.program()), List.of(root), directory))
-                .directory(directory.toFile())
+        Map<String, String> variables = new HashMap<>(environment());
+        variables.putAll(launch.variables());
+        Process process = sandbox.get()
+                .prepare(launch, root, variables, base.resolve("options"))
                 .redirectInput(new File("/dev/null"))
                 .redirectOutput(out.toFile())
-                .redirectError(err.toFile());
-        builder.environment().clear();
-        builder.environment().putAll(environment());
-        int status = watch(tool, builder.start(), out, err);
-        if (status == 0) {
-            return Files.readAllBytes(out);
+                .redirectError(err.toFile())
+                .start();
+        int status = watch(launch, process, out, err);
+        if (status >= FIRST_SIGNAL_STATUS && status < FIRST_SIGNAL_STATUS + SIGNALS) {
+            throw Fault.passing("%s was killed by signal %d", launch.name(), status - FIRST_SIGNAL_STATUS + 1);
         }
-        // Kustomize puts a notice of each deprecated field before its error.
-        String message = withoutScratchPaths(new String(Files.readAllBytes(err), UTF_8)
-                .replaceAll("(?m)^# Warning: .*\n", "")
-                .strip());
-        throw status >= FIRST_SIGNAL_STATUS
-                ? Fault.passing("%s was killed by signal %d", tool.name(), status - FIRST_SIGNAL_STATUS + 1)
-                : Fault.user("%s: %s", tool.name(), message.isEmpty() ? "exit status " + status : message);
+        String message = Complaints.tidy(new String(Files.readAllBytes(err), UTF_8));
+        return new Launch.Exit(status, Files.readAllBytes(out), withoutScratchPaths(message.strip()));
     }
 
     @Override
@@ -112,7 +136,7 @@ public final class Workspace implements AutoCloseable {
                 "TZ", "UTC");
     }
 
-    private int watch(Tool tool, Process process, Path out, Path err) throws IOException {
+    private int watch(Launch tool, Process process, Path out, Path err) throws IOException {
         long deadline = System.nanoTime() + timeLeft.toNanos();
         try {
             boolean ended;

@@ -1,5 +1,7 @@
 package dev.platen.renderer.worker;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.ImmutableSortedMap;
 import dev.platen.core.manifest.Manifests;
 import dev.platen.core.manifest.Resource;
@@ -10,11 +12,14 @@ import dev.platen.renderer.check.Duplicates;
 import dev.platen.renderer.check.SecretCheck;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.plan.Recipe;
+import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.source.Source;
 import dev.platen.renderer.tool.Toolbox;
 import dev.platen.renderer.tool.Workspace;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -22,12 +27,27 @@ import java.util.TreeMap;
 public record Rendering(App app, List<Resource> resources, List<String> warnings) {
 
     /** Runs the tool. Throws a {@link Fault} if it fails, or its output may not be published. */
-    public static Rendering of(Recipe recipe, Toolbox toolbox) {
+    public static Rendering of(Recipe recipe, Toolbox toolbox, Lock lock) {
         App app = recipe.app();
-        List<String> warnings = new ArrayList<>();
         try (Workspace workspace = toolbox.workspace()) {
-            List<Resource> resources = Duplicates.fold(recipe.render().run(workspace), app.namespace());
-            return new Rendering(app, SecretCheck.apply(app, resources, warnings::add), List.copyOf(warnings));
+            Map<ResourceId, Resource> resources = new LinkedHashMap<>();
+            for (Source.Render source : recipe.renders()) {
+                for (Resource resource : Duplicates.fold(source.run(workspace, lock), app.namespace())) {
+                    ResourceId id = resource.id(app.namespace());
+                    Resource earlier = resources.put(id, resource);
+                    if (earlier != null && !earlier.object().equals(resource.object())) {
+                        workspace.warn("%s comes from two sources; as in Argo CD, the later one wins".formatted(id));
+                    }
+                }
+            }
+            if (resources.isEmpty()) {
+                workspace.warn("no resources; the source was read as "
+                        + recipe.facts().sources().stream()
+                                .map(Recipe.SourceFacts::kind)
+                                .collect(joining(" and ")));
+            }
+            List<Resource> allowed = SecretCheck.apply(app, List.copyOf(resources.values()), workspace::warn);
+            return new Rendering(app, allowed, workspace.warnings());
         } catch (IOException e) {
             throw Fault.passing("cannot use the scratch folder: %s", e);
         }

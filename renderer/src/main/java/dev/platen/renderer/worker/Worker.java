@@ -16,6 +16,10 @@ import dev.platen.core.record.Result;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
 import dev.platen.renderer.plan.SourceRepo;
+import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.remote.Outside;
+import dev.platen.renderer.remote.Resolver;
+import dev.platen.renderer.source.Setup;
 import dev.platen.renderer.tool.Toolbox;
 import java.time.Duration;
 import java.util.Collection;
@@ -24,18 +28,14 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.revwalk.RevCommit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Answers jobs, from the cache or by rendering. Safe for several threads. */
 public final class Worker {
 
-    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+    private static final int RUNS_KEPT = 8;
 
-    private static final int SNAPSHOTS_KEPT = 8;
-
-    /** A pipeline, and the mirror of its source. */
-    public record Origin(Pipeline pipeline, Mirror mirror) {}
+    /** All that a worker has for one pipeline. */
+    public record Origin(Pipeline pipeline, Mirror mirror, Setup setup, Outside outside) {}
 
     public enum Lookup {
         HIT,
@@ -43,46 +43,54 @@ public final class Worker {
     }
 
     private final Map<String, Origin> origins;
-    private final Toolbox toolbox;
     private final RenderCache cache;
     private final Consumer<Lookup> meter;
-    private final Cache<String, Snapshot> snapshotsByRun = CacheBuilder.newBuilder()
-            .maximumSize(SNAPSHOTS_KEPT)
-            .expireAfterAccess(Duration.ofMinutes(5))
-            .build();
+    private final Cache<String, Snapshot> snapshots = perRun();
+    private final Cache<String, Resolver> resolvers = perRun();
 
-    public Worker(Collection<Origin> origins, Toolbox toolbox, RenderCache cache, Consumer<Lookup> meter) {
+    public Worker(Collection<Origin> origins, RenderCache cache, Consumer<Lookup> meter) {
         this.origins = Maps.uniqueIndex(origins, origin -> origin.pipeline().name());
-        this.toolbox = toolbox;
         this.cache = cache;
         this.meter = meter;
     }
 
     /** Never throws: what goes wrong is the result. */
     public Result work(Job job) {
+        Origin origin = origins.get(job.pipeline());
+        if (origin == null) {
+            return new Result.Failed(
+                    job.pipeline(),
+                    job.run(),
+                    job.app(),
+                    Failure.passing("a worker has no pipeline " + job.pipeline()),
+                    Map.of());
+        }
+        var lock = new Lock(
+                resolvers
+                        .asMap()
+                        .computeIfAbsent(job.run(), run -> origin.outside().look()),
+                job.remotes(),
+                job.followsRefresh());
         try {
-            Origin origin = Optional.ofNullable(origins.get(job.pipeline()))
-                    .orElseThrow(() -> Fault.passing("a worker has no pipeline %s", job.pipeline()));
             Recipe recipe = recipe(origin, job);
-            RenderCache.Cached output = render(job, recipe);
+            RenderCache.Cached output = render(job, recipe, origin.setup().toolbox(), lock);
             Folder manifests = output.files().open();
-            Receipt receipt = recipe.receipt(job.pipeline(), job.commit(), manifests);
+            Receipt receipt = recipe.receipt(job.pipeline(), job.commit(), output.remotes(), manifests);
             Folder whole = manifests.with(new AppMetadata(origin.mirror().url(), job.commit(), receipt));
             return new Result.Rendered(
                     job.pipeline(), job.run(), job.app(), receipt, Bundle.of(whole), output.warnings());
-        } catch (RuntimeException e) {
-            return new Result.Failed(job.pipeline(), job.run(), job.app(), Failure.of(e));
+        } catch (RuntimeException | StackOverflowError e) {
+            return new Result.Failed(job.pipeline(), job.run(), job.app(), Failure.of(e), lock.used());
         }
     }
 
-    private RenderCache.Cached render(Job job, Recipe recipe) {
-        Optional<RenderCache.Cached> cached = cache.get(job.revision());
+    private RenderCache.Cached render(Job job, Recipe recipe, Toolbox toolbox, Lock lock) {
+        Optional<RenderCache.Cached> cached = cache.get(job).filter(entry -> lock.agreesWith(entry.remotes()));
         meter.accept(cached.isPresent() ? Lookup.HIT : Lookup.MISS);
         return cached.orElseGet(() -> {
-            LOG.debug("Rendering {} for run {}", job.app(), job.run());
-            Rendering rendering = Rendering.of(recipe, toolbox);
-            var output = new RenderCache.Cached(Bundle.of(rendering.folder()), rendering.warnings());
-            cache.put(job.revision(), output);
+            Rendering rendering = Rendering.of(recipe, toolbox, lock);
+            var output = new RenderCache.Cached(Bundle.of(rendering.folder()), lock.used(), rendering.warnings());
+            cache.put(job, output);
             return output;
         });
     }
@@ -93,7 +101,7 @@ public final class Worker {
             return matchingRecipe(origin, job);
         } catch (Fault behind) {
             origin.mirror().fetch();
-            snapshotsByRun.invalidate(job.run());
+            snapshots.invalidate(job.run());
         }
         try {
             return matchingRecipe(origin, job);
@@ -103,19 +111,27 @@ public final class Worker {
     }
 
     private Recipe matchingRecipe(Origin origin, Job job) {
-        Snapshot snapshot = snapshotsByRun.asMap().computeIfAbsent(job.run(), run -> {
+        Snapshot snapshot = snapshots.asMap().computeIfAbsent(job.run(), run -> {
             SourceRepo repo = SourceRepo.of(origin.pipeline(), origin.mirror());
             RevCommit commit = repo.commit(ObjectId.fromString(job.commit()))
                     .orElseThrow(() -> Fault.passing("the source has no commit %s", job.commit()));
-            return Snapshot.of(repo, commit, toolbox);
+            return Snapshot.of(repo, commit, origin.setup());
         });
         Recipe recipe = snapshot.recipe(
-                snapshot.config().app(job.app()).orElseThrow(() -> Fault.passing("there is no app %s", job.app())));
+                snapshot.config().app(job.app()).orElseThrow(() -> Fault.passing("there is no app %s", job.app())),
+                job.epoch());
         if (!recipe.revision().equals(job.revision())) {
             throw Fault.passing(
-                    "it finds another revision; has the planner the same release of Platen, and the same tools %s?",
+                    "it finds another revision; has the planner the same release of Platen, the same settings, and the same tools %s?",
                     recipe.facts().tools());
         }
         return recipe;
+    }
+
+    private static <T> Cache<String, T> perRun() {
+        return CacheBuilder.newBuilder()
+                .maximumSize(RUNS_KEPT)
+                .expireAfterAccess(Duration.ofMinutes(5))
+                .build();
     }
 }

@@ -55,7 +55,7 @@ class ConfigReaderTest {
         Config config = read("""
                 \uFEFF---
                 version: "1"
-                x-defaults: &defaults {namespace: no, layout: single}
+                x-defaults: &defaults {namespace: '${PLATEN_ENV}', layout: single}
                 environments:
                   on: {branch: 2024, kubeVersion: 1.30}
                 apps:
@@ -67,9 +67,9 @@ class ConfigReaderTest {
         App app = config.apps().get(0);
         assertThat(List.of(
                         app.id().toString(), app.namespace(), app.environment().branch(), app.layout()))
-                .containsExactly("on/007", "no", "2024", App.Layout.SINGLE);
+                .containsExactly("on/007", "on", "2024", App.Layout.SINGLE);
         assertThat(app.environment().kubeVersion()).contains("1.30");
-        assertThat(app.source().as(SourceSettings.class).path()).contains("1.10");
+        assertThat(app.sources().get(0).as(SourceSettings.class).path()).contains("1.10");
     }
 
     @ParameterizedTest
@@ -84,6 +84,10 @@ class ConfigReaderTest {
             {name: a, source: {path: a, helm: {}, kustomize: {}}}   | apps[0].source: give at most one of
             {name: a, source: {}}                                   | apps[0].source: 'path' is required
             {source: {path: a}}                                     | apps[0]: 'name' is required
+            {name: a}                                               | apps[0]: give either 'source' or 'sources'
+            {name: a, sources: [{ref: v}]}                          | apps[0].sources[0]: 'path' is required
+            {name: a, sources: [{ref: v, path: a}, {ref: v}]}       | apps[0].sources[1].ref: another source has this ref
+            {name: a, namespace: A_$X, source: {path: a}}           | apps[0].namespace: 'A_$X' cannot name a namespace
             {name: ../a, source: {path: a}}                         | apps[0].name: '../a' cannot name a folder
             {name: hydrator.metadata, source: {path: a}}            | apps[0].name: 'hydrator.metadata' cannot name a folder
             {name: a, source: {path: a}, secrets: yes}              | apps[0].secrets: expected one of reject, allow, omit, found 'yes'

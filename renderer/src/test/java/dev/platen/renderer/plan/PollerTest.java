@@ -9,6 +9,7 @@ import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Position;
 import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Run;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PollerTest {
@@ -26,7 +28,7 @@ class PollerTest {
     private Poller started(Duration interval) {
         Remote none = Remote.open("file:///none");
         var poller = new Poller(
-                new Pipeline("p", none, "main", none, none, Optional.empty(), interval, false),
+                new Pipeline("p", none, "main", none, none, Optional.empty(), interval, false, RenderOptions.DEFAULT),
                 run -> isCurrent.test(run),
                 () -> now);
         assertThat(after(poller, 0)).contains(new Event.Start());
@@ -39,8 +41,20 @@ class PollerTest {
     }
 
     private static Run run(String id, Optional<Failure> failure) {
-        var plan =
-                new Plan("p", id, Instant.EPOCH, List.of(), Optional.empty(), Map.of(), failure, List.of(), List.of());
+        return run(id, failure, new Event.Retry("earlier"));
+    }
+
+    private static Run run(String id, Optional<Failure> failure, Event.Cause cause) {
+        var plan = new Plan(
+                "p",
+                id,
+                Instant.EPOCH,
+                List.of(Event.now("p", "", cause)),
+                Optional.empty(),
+                Map.of(),
+                failure,
+                List.of(),
+                List.of());
         return Run.closing(plan, new Position(0, 0), failure, List.of());
     }
 
@@ -79,5 +93,16 @@ class PollerTest {
                 .isFalse();
         assertThat(poller.stillMatters(Event.now("p", "", new Event.Retry("2"))))
                 .isTrue();
+    }
+
+    @Test
+    void pushesDoNotPutARetryOff() {
+        Poller poller = started(Duration.ZERO);
+        Optional<Failure> down = Optional.of(Failure.passing("down"));
+        Stream.of("1", "2", "3").forEach(id -> poller.learn(run(id, down)));
+        assertThat(after(poller, 3)).isEmpty();
+
+        poller.learn(run("4", down, new Event.Poll()));
+        assertThat(after(poller, 1)).contains(new Event.Retry("4"));
     }
 }

@@ -9,18 +9,22 @@ import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Position;
 import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Run;
 import dev.platen.core.testing.FakeTopics;
+import dev.platen.core.testing.Pipelines;
 import dev.platen.core.testing.TestRepo;
 import dev.platen.core.topic.Delivery;
 import dev.platen.core.topic.Topic;
+import dev.platen.renderer.remote.DiskStore;
+import dev.platen.renderer.remote.Outside;
+import dev.platen.renderer.remote.Policy;
+import dev.platen.renderer.source.Setup;
 import dev.platen.renderer.tool.Limits;
 import dev.platen.renderer.tool.Toolbox;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
@@ -44,11 +48,15 @@ class RunLoopTest {
     @Test
     void foldsEventsIntoTheNextRunAndAcknowledgesThemOnceItIsInTheLedger(@TempDir Path temp) {
         Remote empty = Remote.open(TestRepo.bare(temp.resolve("empty.git")).url());
-        var pipeline = new Pipeline("p", empty, "main", empty, empty, Optional.empty(), Duration.ZERO, false);
+        Pipeline pipeline = Pipelines.of("p", empty, empty, RenderOptions.DEFAULT);
+        var setup = new Setup(new Toolbox(Map.of(), List.of(), temp, Limits.DEFAULT), RenderOptions.DEFAULT, temp);
+        var outside =
+                new Outside("p", Policy.forUser(RenderOptions.DEFAULT), new DiskStore(temp.resolve("store"), 1), temp);
         try (var mirror = new Mirror(temp.resolve("mirrors"), empty);
                 var loop = new RunLoop(
                         pipeline,
-                        new Planner(pipeline, mirror, mirror, new Toolbox(Map.of(), List.of(), temp, Limits.DEFAULT)),
+                        new Planner(pipeline, mirror, mirror, setup),
+                        new Watcher(pipeline, mirror, outside),
                         topics,
                         topics)) {
             loop.take(event("first"));

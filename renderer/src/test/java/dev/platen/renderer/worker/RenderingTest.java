@@ -50,6 +50,37 @@ class RenderingTest {
         assertThat(project.names(APP + "secrets: omit")).containsExactly("a", "login");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "stringData:\n  password: !marker",
+                "stringData:\n  password: &marker",
+                "stringData:\n  password: #marker",
+                "  annotations:\n    kubectl.kubernetes.io/last-applied-configuration: '{\"data\": {\"password\": \"marker\"}}'"
+            })
+    void findsAValueThatHidesInAPlaceholder(String content) {
+        project.repo.write("app/secret.yaml", "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\n" + content);
+        assertThatThrownBy(() -> project.render(APP))
+                .hasMessageContaining("Secret login")
+                .hasMessageNotContaining("marker");
+    }
+
+    @Test
+    void keepsTheValuesThatToolsQuoteOutOfTheirErrors() {
+        project.repo.write("k/kustomization.yaml", "secretGenerator: [{name: s, literals: ['a:marker', b=marker]}]");
+        assertThatThrownBy(() -> project.render("source: {path: k}"))
+                .hasMessageContaining("KEY=VALUE")
+                .hasMessageNotContaining("marker");
+
+        project.repo
+                .chart("c")
+                .write("c/values.yaml", "value: marker")
+                .write("c/values.schema.json", "{\"properties\": {\"value\": {\"pattern\": \"^x\"}}}");
+        assertThatThrownBy(() -> project.render("source: {path: c}"))
+                .hasMessageContaining("'/value': the value does not match")
+                .hasMessageNotContaining("marker");
+    }
+
     @Test
     void publishesOrLeavesOutASecretIfTold() {
         project.repo.write("app/secret.yaml", SECRET.formatted("data: {password: marker}"));

@@ -30,22 +30,31 @@ import java.util.stream.Stream;
 public record DirectorySource(Entry folder, DirectorySettings settings) implements Source {
 
     private static final Pattern MANIFEST = Pattern.compile("(?s).*\\.(yaml|yml|json|jsonnet)");
+    private static final Pattern TOP_KEY = Pattern.compile("(?im)^(apiVersion|kind|metadata):");
     private static final String SKIP_MARKER = "+argocd:skip-file-rendering";
 
     @Override
     public Render prepare(Inputs inputs, Context context) {
         Predicate<String> included = matcher(settings.include(), true);
         Predicate<String> excluded = matcher(settings.exclude(), false);
-        Map<String, Entry> files = new LinkedHashMap<>();
+        Map<String, Optional<Entry>> files = new LinkedHashMap<>();
         candidates(inputs, folder, "", excluded)
                 .filter(name -> settings.disableExtensionFilter()
                         || MANIFEST.matcher(name).matches())
                 .filter(included.and(excluded.negate()))
                 .map(name -> GitTree.join(folder.path(), name))
-                .forEach(path -> inputs.addFile(path).ifPresent(file -> files.put(path, file)));
-        return workspace -> files.entrySet().stream()
-                .flatMap(file -> read(file.getKey(), inputs.read(file.getValue())).stream())
-                .toList();
+                .forEach(path -> files.put(path, inputs.addFile(path)));
+        return (workspace, lock) -> {
+            List<Resource> resources = new ArrayList<>();
+            files.forEach((path, file) -> {
+                Optional<List<Resource>> read = file.flatMap(present -> read(path, inputs.read(present)));
+                read.ifPresent(resources::addAll);
+                if (read.isEmpty() && !path.contains(".argocd-source")) {
+                    workspace.warn("passed over %s, which is no manifest".formatted(path));
+                }
+            });
+            return resources;
+        };
     }
 
     /** Paths from the app's folder. A link to a folder is not followed. */
@@ -66,10 +75,11 @@ public record DirectorySource(Entry folder, DirectorySettings settings) implemen
                 .orElse(name -> whenAbsent);
     }
 
-    private static List<Resource> read(String path, byte[] bytes) {
+    /** Empty for a file that is some other data. */
+    private static Optional<List<Resource>> read(String path, byte[] bytes) {
         String text = Yaml.text(path, bytes);
         if (text.contains(SKIP_MARKER)) {
-            return List.of();
+            return Optional.of(List.of());
         }
         if (path.endsWith(".jsonnet")) {
             throw Fault.user(
@@ -78,11 +88,11 @@ public record DirectorySource(Entry folder, DirectorySettings settings) implemen
         return path.endsWith(".json") ? readJson(path, text) : readYaml(path, text);
     }
 
-    private static List<Resource> readJson(String path, String text) {
+    private static Optional<List<Resource>> readJson(String path, String text) {
         try {
             JsonNode value = Json.read(text.getBytes(UTF_8), JsonNode.class);
             boolean otherData = value.isObject() && !value.has("kind") && !value.has("apiVersion");
-            return otherData ? List.of() : Manifests.of(value, path);
+            return otherData ? Optional.empty() : Optional.of(Manifests.of(value, path));
         } catch (IOException e) {
             // The parser's own message quotes the text, which may be a secret.
             int line = e instanceof JsonProcessingException json && json.getLocation() != null
@@ -93,16 +103,19 @@ public record DirectorySource(Entry folder, DirectorySettings settings) implemen
     }
 
     /** A file that is bad from its first document on is passed over, unless it looks like a manifest. */
-    private static List<Resource> readYaml(String path, String text) {
+    private static Optional<List<Resource>> readYaml(String path, String text) {
         List<Resource> resources = new ArrayList<>();
         try {
             Yaml.split(path, text).forEach(document -> resources.addAll(Manifests.read(document)));
         } catch (Fault bad) {
+            // The last is Argo CD's test. It takes a typo in one of the three for an order to delete the resource.
             if (!resources.isEmpty()
+                    || TOP_KEY.matcher(text).results().count() > 1
                     || Stream.of("apiVersion:", "kind:", "metadata:").allMatch(text::contains)) {
                 throw bad;
             }
+            return Optional.empty();
         }
-        return resources;
+        return Optional.of(resources);
     }
 }

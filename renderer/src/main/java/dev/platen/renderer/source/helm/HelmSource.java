@@ -3,8 +3,10 @@ package dev.platen.renderer.source.helm;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.manifest.Manifests;
 import dev.platen.renderer.config.HelmSettings;
+import dev.platen.renderer.source.Chart;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.source.SchemaReferences;
 import dev.platen.renderer.source.Source;
 import dev.platen.renderer.tool.Tool;
 import dev.platen.renderer.tool.Toolbox;
@@ -13,25 +15,35 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A chart in the repo, rendered with the command line that Argo CD would use. */
+/** A chart, rendered with the command line that Argo CD would use. */
 public record HelmSource(Entry folder, HelmSettings settings) implements Source {
+
+    /** For a chart that only a render can open: names the values that it takes from this repo. */
+    public static void nameLocalValues(HelmSettings settings, Context context) {
+        new Values(settings, context, Optional.empty(), Optional.empty()).lookUp();
+    }
 
     @Override
     public Render prepare(Inputs inputs, Context context) {
         Tool helm = context.tool(Toolbox.HELM);
-        Chart chart = Chart.read(inputs, folder);
-        Values values = Values.resolve(folder, settings, inputs, context);
+        Chart chart = context.origin() == Context.Origin.Kind.PACKED
+                ? Chart.packed(inputs, folder)
+                : Chart.read(inputs, folder);
+        Optional<Values.Base> base = Optional.of(new Values.Base(inputs, folder));
+        new Values(settings, context, base, Optional.empty()).lookUp();
         List<String> flags = flags(context);
-        return workspace -> {
+        return (workspace, lock) -> {
             Path root = inputs.checkOut(workspace);
             Path directory = root.resolve(folder.path());
-            chart.buildDependencies(helm, workspace, root);
+            chart.buildDependencies(helm, workspace, lock, root);
             if (!settings.skipSchemaValidation()) {
                 SchemaReferences.refuseOutside(directory);
             }
             List<String> arguments = new ArrayList<>(List.of("template", "."));
             arguments.addAll(flags);
-            arguments.addAll(values.flags(workspace));
+            arguments.addAll(new Values(settings, context, base, Optional.of(lock))
+                    .lookUp()
+                    .flags(workspace));
             return Manifests.read("helm's output", workspace.run(helm, directory, arguments));
         };
     }

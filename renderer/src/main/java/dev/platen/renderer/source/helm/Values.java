@@ -1,110 +1,162 @@
 package dev.platen.renderer.source.helm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.io.MoreFiles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.record.Fault;
 import dev.platen.renderer.config.HelmSettings;
 import dev.platen.renderer.config.RepoFiles;
+import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.remote.Reference;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.source.Inputs;
 import dev.platen.renderer.tool.Workspace;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A release's values, weakest first: value files, inline values, parameters. */
+/**
+ * A release's values, weakest first: value files, inline values, parameters. They are looked up twice: by the planner,
+ * which passes over what lies outside the repo, and again by the render.
+ */
 final class Values {
 
     private static final Pattern URL = Pattern.compile("^[A-Za-z][A-Za-z0-9+.-]*://");
+    private static final Pattern REF = Pattern.compile("\\$([\\w-]+)/(.*)");
 
-    private final Inputs inputs;
-    private final Context context;
-    private final Entry chart;
-    private final Set<Entry> files = new LinkedHashSet<>();
-    private final Map<String, Entry> fileParameters = new LinkedHashMap<>();
-    private final Map<String, String> parameters = new LinkedHashMap<>();
-    private final Optional<String> inline;
+    /** A chart's folder, and the files around it. */
+    record Base(Inputs inputs, Entry folder) {}
 
-    private Values(Entry chart, HelmSettings settings, Inputs inputs, Context context) {
-        this.chart = chart;
-        this.inputs = inputs;
-        this.context = context;
-        this.inline = settings.valuesObject().map(Yaml::write).or(settings::values);
+    /** {@code root} is the name of a ref, or empty. */
+    private record Location(String root, Inputs inputs, String path) {
+        String key() {
+            return root + "/" + path;
+        }
     }
 
-    static Values resolve(Entry chart, HelmSettings settings, Inputs inputs, Context context) {
-        var values = new Values(chart, settings, inputs, context);
-        values.addFiles(settings.valueFiles(), settings.ignoreMissingValueFiles());
+    private record Found(String name, Supplier<byte[]> content) {}
+
+    private final HelmSettings settings;
+    private final Context context;
+    private final Optional<Base> base;
+    private final Optional<Lock> lock;
+    private final Map<String, Found> files = new LinkedHashMap<>();
+    private final Map<String, Found> fileParameters = new LinkedHashMap<>();
+    private final Map<String, String> parameters = new LinkedHashMap<>();
+
+    Values(HelmSettings settings, Context context, Optional<Base> base, Optional<Lock> lock) {
+        this.settings = settings;
+        this.context = context;
+        this.base = base;
+        this.lock = lock;
+    }
+
+    @CanIgnoreReturnValue
+    Values lookUp() {
+        Fault.at("helm.valueFiles", this::addValueFiles);
         for (HelmSettings.Parameter parameter : settings.parameters()) {
-            values.parameters.put(
+            parameters.put(
                     (parameter.forceString() ? "--set-string=" : "--set=") + parameter.name(),
                     escapeCommas(context.expand(parameter.value().orElse(""))));
         }
         for (HelmSettings.FileParameter parameter : settings.fileParameters()) {
-            String path = values.locate("helm.fileParameters", parameter.path());
-            values.fileParameters.put(
-                    parameter.name(),
-                    inputs.addFile(path).orElseThrow(() -> Fault.user("helm.fileParameters: %s does not exist", path)));
+            Fault.at(
+                            "helm.fileParameters",
+                            () -> download(parameter.path())
+                                    .or(() -> locate(parameter.path())
+                                            .map(at -> file(at, at.path())
+                                                    .orElseThrow(() -> Fault.user("%s does not exist", at.path())))))
+                    .ifPresent(found -> fileParameters.put(parameter.name(), found));
         }
-        return values;
+        return this;
     }
 
     List<String> flags(Workspace workspace) throws IOException {
         List<String> flags = new ArrayList<>();
-        for (Entry file : files) {
-            Path copy = workspace.folder().resolve(file.path());
-            MoreFiles.createParentDirectories(copy);
-            flags.add(valuesFlag(Files.write(copy, inputs.read(file))));
+        for (Found file : files.values()) {
+            flags.add(valuesFlag(workspace.file(file.name(), file.content().get())));
         }
+        Optional<String> inline = settings.valuesObject().map(Yaml::write).or(settings::values);
         if (inline.isPresent()) {
             flags.add(valuesFlag(workspace.file("inline-values", inline.get().getBytes(UTF_8))));
         }
         parameters.forEach((flag, value) -> flags.add(flag + "=" + value));
         for (var parameter : fileParameters.entrySet()) {
-            Path copy = workspace.file("parameter", inputs.read(parameter.getValue()));
+            Path copy =
+                    workspace.file("parameter", parameter.getValue().content().get());
             flags.add("--set-file=" + parameter.getKey() + "=" + escapeCommas(copy.toString()));
         }
         return flags;
     }
 
     /** A file that is named outright keeps that place, even if a glob before it matches. A repeat keeps its first. */
-    private void addFiles(List<String> entries, boolean ignoreMissing) {
-        List<String> paths =
-                entries.stream().map(entry -> locate("helm.valueFiles", entry)).toList();
-        for (String path : paths) {
-            boolean pattern = CharMatcher.anyOf("*?[").matchesAnyOf(path);
-            List<String> matches = pattern
-                    ? inputs.glob(path)
-                    : inputs.addFile(path).map(file -> path).stream().toList();
-            if (matches.isEmpty() && !ignoreMissing) {
-                throw Fault.user(
-                        "helm.valueFiles: %s %s; set helm.ignoreMissingValueFiles if that is fine",
-                        path, pattern ? "matches no file" : "does not exist");
-            }
-            matches.stream()
-                    .filter(match -> !pattern || !paths.contains(match))
-                    .forEach(match -> inputs.addFile(match).ifPresent(files::add));
+    private Values addValueFiles() {
+        Set<String> named = settings.valueFiles().stream()
+                .flatMap(entry -> locate(entry).stream())
+                .map(Location::key)
+                .collect(toSet());
+        for (String entry : settings.valueFiles()) {
+            download(entry).ifPresent(found -> files.putIfAbsent(entry, found));
+            locate(entry).ifPresent(at -> {
+                boolean pattern = CharMatcher.anyOf("*?[").matchesAnyOf(at.path());
+                List<String> matches = pattern
+                        ? at.inputs().glob(at.path())
+                        : file(at, at.path()).map(any -> at.path()).stream().toList();
+                if (matches.isEmpty() && !settings.ignoreMissingValueFiles()) {
+                    throw Fault.user(
+                            "%s %s; set helm.ignoreMissingValueFiles if that is fine",
+                            at.path(), pattern ? "matches no file" : "does not exist");
+                }
+                matches.stream()
+                        .filter(match -> !pattern || !named.contains(at.root() + "/" + match))
+                        .forEach(match -> file(at, match)
+                                .ifPresent(found -> files.putIfAbsent(at.root() + "/" + found.name(), found)));
+            });
         }
+        return this;
     }
 
-    private String locate(String field, String entry) {
-        String path = context.expand(entry);
-        if (URL.matcher(path).find()) {
-            throw Fault.user("%s: %s is a URL, and this release reads only the repo", field, entry);
+    private static Optional<Found> file(Location at, String path) {
+        return at.inputs()
+                .addFile(path)
+                .map(file -> new Found(file.path(), () -> at.inputs().read(file)));
+    }
+
+    private Optional<Found> download(String entry) {
+        return Optional.of(entry)
+                .filter(URL.asPredicate())
+                .map(url -> new Reference.WebFile(context.expand(url)))
+                .flatMap(file -> lock.map(present -> new Found("remote-values", () -> present.file(file))));
+    }
+
+    /** Empty for a URL, and for what cannot be opened yet. */
+    private Optional<Location> locate(String entry) {
+        if (URL.matcher(entry).find()) {
+            return Optional.empty();
         }
-        return Fault.at(field, () -> RepoFiles.resolve(chart.path(), path));
+        Matcher ref = REF.matcher(entry);
+        if (ref.matches() && context.buildVariables(ref.group(1)::equals).isEmpty()) {
+            String path = RepoFiles.resolve("", context.expand(ref.group(2)));
+            return context.ref(ref.group(1))
+                    .orElseThrow(() -> Fault.user("no source of the app has 'ref: %s'", ref.group(1)))
+                    .open(lock)
+                    .map(inputs -> new Location(ref.group(1), inputs, path));
+        }
+        String path = context.expand(entry);
+        return base.map(chart -> new Location(
+                "", chart.inputs(), RepoFiles.resolve(chart.folder().path(), path)));
     }
 
     /** Helm reads the flag as CSV: unquoted, a comma in a file's name would start the name of any other file. */

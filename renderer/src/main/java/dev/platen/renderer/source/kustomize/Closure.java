@@ -1,31 +1,37 @@
 package dev.platen.renderer.source.kustomize;
 
+import static dev.platen.renderer.source.kustomize.Fields.paths;
+import static dev.platen.renderer.source.kustomize.Fields.select;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.manifest.YamlNode;
-import dev.platen.core.manifest.YamlNode.Mapping;
 import dev.platen.core.manifest.YamlNode.Scalar;
-import dev.platen.core.manifest.YamlNode.Sequence;
 import dev.platen.core.record.Fault;
 import dev.platen.renderer.config.Field;
 import dev.platen.renderer.config.RepoFiles;
+import dev.platen.renderer.remote.Reference;
 import dev.platen.renderer.source.Inputs;
+import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** Finds the files that a kustomization reaches. One that is missing is left for Kustomize to report. */
+/** Finds all that a kustomization reaches. A file that is missing is left for Kustomize to report. */
 final class Closure {
 
-    /** Fields that name a file or another kustomization. Here and below, a dot leads into a mapping. */
+    private static final int MAX_DEPTH = 100;
+
+    /** Fields that name a file or another kustomization. */
     private static final List<String> RESOURCES = List.of("resources", "bases", "components");
 
     /** Fields that name the configuration of a built-in plugin, or hold it. */
@@ -42,7 +48,10 @@ final class Closure {
             "configMapGenerator.envs",
             "configMapGenerator.env",
             "secretGenerator.envs",
-            "secretGenerator.env");
+            "secretGenerator.env",
+            "helmCharts.valuesFile",
+            "helmCharts.additionalValuesFiles",
+            "helmGlobals.configHome");
 
     /** Fields of the form {@code [KEY=]PATH}. */
     private static final List<String> KEYED_FILES = List.of("configMapGenerator.files", "secretGenerator.files");
@@ -50,81 +59,54 @@ final class Closure {
     private static final List<String> PLUGIN_FILES =
             List.of("path", "paths", "envs", "env", "replacements.path", "targetFilePath");
 
-    private static final Pattern REMOTE =
-            Pattern.compile("(?i)^([a-z][a-z0-9+.-]*://|git::|[a-z0-9_.-]+@[a-z0-9.-]+[:/]|github\\.com[:/])");
+    /**
+     * Where a path is written.
+     *
+     * @param pluginsOf present if the resources here configure plugins: their paths start from the folder that runs them
+     */
+    record From(Entry folder, Entry kustomization, Optional<Entry> pluginsOf) {}
+
+    record RemoteUse(Entry folder, Entry kustomization, String url, boolean mayBeFolder) {}
+
+    /** {@code folder} is where Kustomize looks for the chart, and {@code remote} what to put there if it is missing. */
+    record ChartUse(String folder, Optional<Reference.Chart> remote) {}
 
     private final Inputs inputs;
-    private final Set<Visit> visited = new HashSet<>();
+    private final Set<From> visited = new HashSet<>();
+    private final Set<RemoteUse> remotes = new LinkedHashSet<>();
+    private final Map<String, ChartUse> charts = new LinkedHashMap<>();
 
-    /**
-     * A kustomization, and how it is read.
-     *
-     * @param pluginsOf present if its resources configure plugins: their paths start from the kustomization that runs them
-     */
-    private record Visit(Entry folder, Optional<Entry> pluginsOf) {}
+    private int depth;
 
     Closure(Inputs inputs) {
         this.inputs = inputs;
     }
 
+    Collection<RemoteUse> remotes() {
+        return remotes;
+    }
+
+    Collection<ChartUse> charts() {
+        return charts.values();
+    }
+
     /** Returns the kustomization's own file. */
+    @CanIgnoreReturnValue
     Optional<Entry> addKustomization(Entry folder) {
-        return visit(new Visit(folder, Optional.empty()));
+        return visit(folder, Optional.empty());
     }
 
-    /** Returns whether it exists. */
-    boolean addResource(Entry from, String path, String origin) {
-        return addResource(new Visit(from, Optional.empty()), path, origin);
-    }
-
-    void addFile(Entry from, String path, String origin) {
-        locate(from, path, origin).filter(Entry::isFile).ifPresent(inputs::addAll);
-    }
-
+    /** Returns whether it exists, or is remote. */
     @CanIgnoreReturnValue
-    private Optional<Entry> visit(Visit visit) {
-        Entry folder = visit.folder();
-        inputs.addEmpty(folder);
-        List<Entry> files = KustomizeSource.FILE_NAMES.stream()
-                .flatMap(name -> inputs.addFile(GitTree.join(folder.path(), name)).stream())
-                .toList();
-        if (visited.add(visit)) {
-            for (Entry file : files) {
-                Yaml.readAll(file.path(), inputs.read(file)).forEach(kustomization -> follow(visit, kustomization));
-            }
+    boolean addResource(From from, String path, String origin) {
+        if (RemoteUrl.isRemote(path) && from.pluginsOf().isEmpty()) {
+            remotes.add(new RemoteUse(from.folder(), from.kustomization(), path, true));
+            return true;
         }
-        return files.stream().findFirst();
-    }
-
-    private void follow(Visit visit, YamlNode kustomization) {
-        Entry folder = visit.folder();
-        Field.root(kustomization).entries();
-        for (String field : List.of("helmCharts", "helmChartInflationGenerator")) {
-            select(kustomization, field).findFirst().ifPresent(chart -> {
-                throw Fault.user("%s: this release does not render %s", chart.at(), field);
-            });
-        }
-        paths(kustomization, RESOURCES)
-                .forEach(path -> addResource(visit, path.text(), path.at().toString()));
-        addFiles(folder, kustomization, FILES, KEYED_FILES);
-        for (Scalar plugin : paths(kustomization, PLUGINS)) {
-            if (isInline(plugin)) {
-                addPluginFiles(folder, plugin.at().toString(), plugin.text().getBytes(UTF_8));
-            } else {
-                addResource(
-                        new Visit(folder, Optional.of(folder)),
-                        plugin.text(),
-                        plugin.at().toString());
-            }
-        }
-    }
-
-    @CanIgnoreReturnValue
-    private boolean addResource(Visit from, String path, String origin) {
         Optional<Entry> found = locate(from.folder(), path, origin);
         found.ifPresent(entry -> {
             if (entry.isFolder()) {
-                visit(new Visit(entry, from.pluginsOf()));
+                visit(entry, from.pluginsOf());
             } else {
                 inputs.addAll(entry);
                 from.pluginsOf().ifPresent(root -> addPluginFiles(root, entry.path(), inputs.read(entry)));
@@ -133,27 +115,116 @@ final class Closure {
         return found.isPresent();
     }
 
+    void addFile(From from, String path, String origin) {
+        if (RemoteUrl.isRemote(path)) {
+            remotes.add(new RemoteUse(from.folder(), from.kustomization(), path, false));
+        } else {
+            addLocalFile(from.folder(), path, origin);
+        }
+    }
+
+    @CanIgnoreReturnValue
+    private Optional<Entry> visit(Entry folder, Optional<Entry> pluginsOf) {
+        inputs.addEmpty(folder);
+        List<Entry> files = KustomizeSource.FILE_NAMES.stream()
+                .flatMap(name -> inputs.addFile(GitTree.join(folder.path(), name)).stream())
+                .toList();
+        for (Entry file : files) {
+            var from = new From(folder, file, pluginsOf);
+            if (visited.add(from)) {
+                if (++depth > MAX_DEPTH) {
+                    throw Fault.user("%s: kustomizations are nested more than %d deep", file.path(), MAX_DEPTH);
+                }
+                Yaml.readAll(file.path(), inputs.read(file)).forEach(kustomization -> follow(from, kustomization));
+                depth--;
+            }
+        }
+        return files.stream().findFirst();
+    }
+
+    private void follow(From from, YamlNode kustomization) {
+        if (!(kustomization instanceof YamlNode.Mapping)) {
+            throw Field.root(kustomization).error("expected a mapping");
+        }
+        select(kustomization, "helmChartInflationGenerator").forEach(Closure::refuseOldChartForm);
+        paths(kustomization, RESOURCES)
+                .forEach(path -> addResource(from, path.text(), path.at().toString()));
+        forEachFile(kustomization, FILES, KEYED_FILES, (path, origin) -> addFile(from, path, origin));
+        select(kustomization, "helmCharts").forEach(chart -> addChart(from.folder(), kustomization, chart));
+        for (Scalar plugin : paths(kustomization, PLUGINS)) {
+            if (isInline(plugin)) {
+                addPluginFiles(
+                        from.folder(), plugin.at().toString(), plugin.text().getBytes(UTF_8));
+            } else {
+                addResource(
+                        new From(from.folder(), from.kustomization(), Optional.of(from.folder())),
+                        plugin.text(),
+                        plugin.at().toString());
+            }
+        }
+    }
+
+    /** Kustomize pulls a chart only if its folder is missing, so putting it there keeps it off the network. */
+    private void addChart(Entry folder, YamlNode kustomization, YamlNode chart) {
+        String name = Fields.text(chart, "name").orElse("");
+        Optional<String> repo = Fields.text(chart, "repo");
+        Optional<String> version = Fields.text(chart, "version");
+        String path = Fields.text(kustomization, "helmGlobals.chartHome").orElse("charts")
+                + (repo.isPresent() && version.isPresent() ? "/" + name + "-" + version.get() : "")
+                + "/" + name;
+        Optional<Entry> present = locate(folder, path, chart.at().toString()).filter(Entry::isFolder);
+        if (name.startsWith("-")
+                || Fields.text(chart, "releaseName").orElse("").startsWith("-")
+                || (present.isEmpty() && repo.isEmpty())) {
+            throw Fault.user("%s: a chart needs a name, and either a repo or the folder %s", chart.at(), path);
+        }
+        present.ifPresent(inputs::addAll);
+        String resolved = RepoFiles.resolve(folder.path(), path);
+        charts.put(
+                resolved,
+                new ChartUse(
+                        resolved,
+                        repo.filter(any -> present.isEmpty())
+                                .map(url -> Fault.at(
+                                        chart.at().toString(),
+                                        () -> new Reference.Chart(url, name, version.orElse(""))))));
+    }
+
     private void addPluginFiles(Entry root, String name, byte[] configurations) {
         Yaml.readAll(name, configurations).stream()
                 .flatMap(document -> Stream.concat(Stream.of(document), select(document, "items")))
-                .forEach(plugin -> addFiles(root, plugin, PLUGIN_FILES, List.of("files")));
+                .forEach(plugin -> {
+                    if (Fields.text(plugin, "kind").equals(Optional.of("HelmChartInflationGenerator"))) {
+                        refuseOldChartForm(plugin);
+                    }
+                    forEachFile(
+                            plugin, PLUGIN_FILES, List.of("files"), (path, origin) -> addLocalFile(root, path, origin));
+                });
     }
 
-    private void addFiles(Entry root, YamlNode document, List<String> plain, List<String> keyed) {
+    private static void refuseOldChartForm(YamlNode chart) {
+        throw Fault.user("%s: list the chart under 'helmCharts' instead", chart.at());
+    }
+
+    private static void forEachFile(
+            YamlNode document, List<String> plain, List<String> keyed, BiConsumer<String, String> add) {
         paths(document, plain).stream()
                 .filter(path -> !isInline(path))
-                .forEach(path -> addFile(root, path.text(), path.at().toString()));
+                .forEach(path -> add.accept(path.text(), path.at().toString()));
         paths(document, keyed)
-                .forEach(path -> addFile(
-                        root,
+                .forEach(path -> add.accept(
                         path.text().substring(path.text().indexOf('=') + 1),
                         path.at().toString()));
     }
 
+    private void addLocalFile(Entry from, String path, String origin) {
+        locate(from, path, origin).filter(Entry::isFile).ifPresent(inputs::addAll);
+    }
+
     private Optional<Entry> locate(Entry from, String path, String origin) {
         return Fault.at(origin, () -> {
-            if (REMOTE.matcher(path).find()) {
-                throw Fault.user("%s is remote, and this release reads only the repo", path);
+            if (RemoteUrl.isRemote(path)) {
+                throw Fault.user("%s is remote, and a plugin's configuration must be in the repo", path);
             }
             if (path.startsWith("/")) {
                 throw Fault.user("the path %s leaves the repo", path);
@@ -164,27 +235,5 @@ final class Closure {
 
     private static boolean isInline(Scalar entry) {
         return entry.text().strip().contains("\n") || entry.text().strip().startsWith("{");
-    }
-
-    private static List<Scalar> paths(YamlNode document, List<String> fields) {
-        return fields.stream()
-                .flatMap(field -> select(document, field))
-                .filter(node -> node instanceof Scalar scalar && !scalar.text().isEmpty())
-                .map(Scalar.class::cast)
-                .toList();
-    }
-
-    /** The values at {@code field}, through any lists on the way. Kustomize ignores the case of keys. */
-    private static Stream<YamlNode> select(YamlNode node, String field) {
-        if (node instanceof Sequence sequence) {
-            return sequence.items().stream().flatMap(item -> select(item, field));
-        }
-        if (field.isEmpty() || !(node instanceof Mapping mapping)) {
-            return field.isEmpty() && !node.isNull() ? Stream.of(node) : Stream.empty();
-        }
-        List<String> steps = Splitter.on('.').limit(2).splitToList(field);
-        return mapping.entries().values().stream()
-                .filter(entry -> entry.key().text().equalsIgnoreCase(steps.get(0)))
-                .flatMap(entry -> select(entry.value(), steps.size() > 1 ? steps.get(1) : ""));
     }
 }

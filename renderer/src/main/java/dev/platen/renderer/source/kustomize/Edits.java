@@ -20,7 +20,7 @@ final class Edits {
         this.context = context;
     }
 
-    List<List<String>> commands(List<String> components) {
+    List<List<String>> commands() {
         edit("set nameprefix", settings.namePrefix().stream());
         edit("set namesuffix", settings.nameSuffix().stream());
         edit("set image", settings.images().stream().map(context::expand));
@@ -35,7 +35,7 @@ final class Edits {
                 "add annotation" + flag("force", settings.forceCommonAnnotations()),
                 pairs(settings.commonAnnotations(), settings.commonAnnotationsEnvsubst()));
         edit("set namespace", settings.namespace().stream());
-        edit("add component", components.stream());
+
         return List.copyOf(commands);
     }
 

@@ -1,6 +1,9 @@
 package dev.platen.renderer.source.kustomize;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.collect.Lists;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.manifest.Manifests;
 import dev.platen.core.manifest.Yaml;
@@ -16,46 +19,85 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** A kustomization, edited as Argo CD edits it, then built. */
 public record KustomizeSource(Entry folder, KustomizeSettings settings) implements Source {
 
     public static final List<String> FILE_NAMES = List.of("kustomization.yaml", "kustomization.yml", "Kustomization");
 
-    @Override
-    public Render prepare(Inputs inputs, Context context) {
-        Tool kustomize = settings.version()
+    public static Tool tool(KustomizeSettings settings, Context context) {
+        return settings.version()
                 .filter(version -> !version.isEmpty())
                 .map(version -> context.tool(Toolbox.KUSTOMIZE, version))
                 .orElseGet(() -> context.tool(Toolbox.KUSTOMIZE));
+    }
+
+    @Override
+    public Render prepare(Inputs inputs, Context context) {
+        Tool kustomize = tool(settings, context);
         var closure = new Closure(inputs);
         Entry file = closure.addKustomization(folder)
                 .orElseThrow(() -> Fault.user("the folder '%s' has no kustomization.yaml", folder.path()));
+        var from = new Closure.From(folder, file, Optional.empty());
         settings.patches()
-                .forEach(patch -> patch.path().ifPresent(path -> closure.addFile(folder, path, "kustomize.patches")));
+                .forEach(patch -> patch.path().ifPresent(path -> closure.addFile(from, path, "kustomize.patches")));
         List<String> components = settings.components().stream()
-                .filter(path -> closure.addResource(folder, path, "kustomize.components")
-                        || !settings.ignoreMissingComponents())
+                .filter(path ->
+                        closure.addResource(from, path, "kustomize.components") || !settings.ignoreMissingComponents())
                 .toList();
-        List<List<String>> edits = new Edits(settings, context).commands(components);
-        return workspace -> {
+        List<List<String>> edits = new Edits(settings, context).commands();
+        // A remote base may turn out to hold a chart.
+        Optional<Tool> helm = closure.charts().isEmpty() && closure.remotes().isEmpty()
+                ? Optional.empty()
+                : Optional.of(context.tool(Toolbox.HELM));
+        List<String> helmFlags = helm.map(tool -> helmFlags(tool, context)).orElse(List.of());
+        return (workspace, lock) -> {
             Path root = inputs.checkOut(workspace);
             Path directory = root.resolve(folder.path());
             for (List<String> edit : edits) {
                 workspace.run(kustomize, directory, edit);
             }
-            appendPatches(file.path(), root.resolve(file.path()));
-            return Manifests.read("kustomize's output", workspace.run(kustomize, directory, List.of("build", ".")));
+            append(file.path(), root.resolve(file.path()), components);
+            var localizer = new Localizer(workspace, lock);
+            localizer.localize(closure, root);
+            List<String> build = Lists.newArrayList("build", ".");
+            build.addAll(localizer.needsHelm() ? helmFlags : List.of());
+            return Manifests.read(
+                    "kustomize's output",
+                    workspace.run(kustomize, directory, build, helm.stream().toArray(Tool[]::new)));
         };
     }
 
-    /** {@code kustomize edit} cannot give a patch all its options. */
-    private void appendPatches(String name, Path file) throws IOException {
-        if (!settings.patches().isEmpty()) {
-            var kustomization =
-                    (ObjectNode) Yaml.read(name, Files.readAllBytes(file)).json();
-            settings.patches().stream().map(Json::tree).forEach(kustomization.withArrayProperty("patches")::add);
-            Files.writeString(file, Yaml.write(kustomization));
+    private List<String> helmFlags(Tool helm, Context context) {
+        List<String> flags = Lists.newArrayList("--enable-helm", "--helm-command=" + helm.program());
+        settings.kubeVersion()
+                .or(context::kubeVersion)
+                .ifPresent(version -> flags.add("--helm-kube-version=" + version));
+        (settings.apiVersions().isEmpty() ? context.apiVersions() : settings.apiVersions())
+                .forEach(version -> flags.add("--helm-api-versions=" + version));
+        return flags;
+    }
+
+    /** {@code kustomize edit} cannot give a patch all its options, and would fetch a remote component. */
+    private void append(String name, Path file, List<String> components) throws IOException {
+        if (settings.patches().isEmpty() && components.isEmpty()) {
+            return;
         }
+        var kustomization =
+                (ObjectNode) Yaml.read(name, Files.readAllBytes(file)).json();
+        for (String key : List.of("patches", "components")) {
+            if (kustomization.hasNonNull(key) && !kustomization.get(key).isArray()) {
+                throw Fault.user("%s: '%s' must be a list", name, key);
+            }
+        }
+        settings.patches().stream().map(Json::tree).forEach(kustomization.withArrayProperty("patches")::add);
+        ArrayNode listed = kustomization.withArrayProperty("components");
+        for (String component : components) {
+            if (listed.valueStream().noneMatch(TextNode.valueOf(component)::equals)) {
+                listed.add(component);
+            }
+        }
+        Files.writeString(file, Yaml.write(kustomization));
     }
 }

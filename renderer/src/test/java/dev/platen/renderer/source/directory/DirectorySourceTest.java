@@ -59,6 +59,9 @@ class DirectorySourceTest {
                 .submodule("app/module");
 
         assertThat(names("")).containsExactly("b", "a", "c", "e");
+        assertThat(project.render("source: {path: app}").warnings())
+                .hasSize(5)
+                .contains("passed over app/dangling.yaml, which is no manifest");
         assertThat(names("recurse: true, exclude: 'module/*'")).containsExactly("b", "a", "c", "e");
         assertThatThrownBy(() -> names("recurse: true")).hasMessageStartingWith("app/module is a submodule");
     }
@@ -67,6 +70,8 @@ class DirectorySourceTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             x.yaml | apiVersion: v1;kind: Pod;metadata: [                         | app/x.yaml:4: invalid YAML
             x.yaml | {apiVersion: v1, kind: Pod, metadata: {name: a}};---;stray: 1 | app/x.yaml:3: not a Kubernetes object
+            x.yaml | apiVersion: v1;kind: Pod;metdata: {name: a}                  | app/x.yaml:1: the Pod needs metadata.name
+            x.yaml | apiVersion: v1;Kind: Pod;metadata: {name: a}                 | app/x.yaml:1: not a Kubernetes object
             x.json | [{"kind": "Pod"}]                                            | app/x.json: not a Kubernetes object
             x.json | {};{"password": marker}                                      | app/x.json:2: not one valid JSON object
             """)

@@ -172,7 +172,8 @@ class HelmSourceTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {name: db, version: 2.x, repository: 'file://../db'}       | can't get a valid version
-            {name: db, version: 1.x, repository: 'file://../none'}     | missing in charts/ directory: db
+            {name: db, version: 1.x, repository: 'file://../none'}     | file://../none does not exist, and charts/ has no copy
+            {name: db, version: 1.x, repository: '@stable'}            | give the repository's URL in place of its alias
             {name: db, version: 1.x, repository: 'file://../../../db'} | Chart.yaml:4: the path ../../../db leaves the repo
             {name: db, version: 1.x, repository: 'file:///db'}         | the path /db leaves the repo
             {name: shop, version: 1.x, repository: 'file://.'}         | depends on itself
@@ -202,6 +203,8 @@ class HelmSourceTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             valueFiles: [../../../v.yaml]                              | helm.valueFiles: the path ../../../v.yaml leaves the repo
             valueFiles: [/etc/passwd]                                  | helm.valueFiles: etc/passwd does not exist
+            valueFiles: ['$PLATEN_ENVIRONMENT.yaml']                   | there is no variable PLATEN_ENVIRONMENT
+            valueFiles: [$values/a.yaml], ignoreMissingValueFiles: true | no source of the app has 'ref: values'
             valueFiles: ['*.yml']                                      | charts/shop/*.yml matches no file
             fileParameters: [{name: a, path: ../../../f}]              | helm.fileParameters: the path ../../../f leaves the repo
             fileParameters: [{name: 'a=/etc/passwd,b', path: a}]       | needs a backslash

@@ -73,7 +73,7 @@ class KustomizeSourceTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             commonAnnotations: {taken: new} | annotation taken already in kustomization file
-            components: [../parts/none]     | ../parts/none
+            components: [../parts/none]     | parts/none
             version: v4.5.7                 | the operator can add that version as platen.tools.kustomize-v4.5.7
             """)
     void failsWhereArgoCdDoes(String settings, String message) {

@@ -1,4 +1,4 @@
-package dev.platen.app.server;
+package dev.platen.app.settings;
 
 import dev.platen.core.record.Fault;
 import java.io.IOException;
@@ -17,11 +17,11 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
 /** Adds a private CA to those that the process trusts. */
-final class Trust {
+public final class Trust {
 
     private Trust() {}
 
-    static void add(Path pem) throws IOException {
+    public static void add(Path pem) throws IOException {
         try (InputStream in = Files.newInputStream(pem)) {
             List<Certificate> trusted =
                     new ArrayList<>(CertificateFactory.getInstance("X.509").generateCertificates(in));

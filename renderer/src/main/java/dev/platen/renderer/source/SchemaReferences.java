@@ -1,4 +1,4 @@
-package dev.platen.renderer.source.helm;
+package dev.platen.renderer.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -19,7 +19,7 @@ import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
 /** Helm opens whatever a {@code values.schema.json} refers to: a URL, or any file of the machine. */
-final class SchemaReferences {
+public final class SchemaReferences {
 
     private static final String SCHEMA = "values.schema.json";
     private static final Pattern STANDARD = Pattern.compile("https?://json-schema\\.org/.*|urn:.*");
@@ -27,7 +27,7 @@ final class SchemaReferences {
     private SchemaReferences() {}
 
     /** Fails if a schema of the chart or of any subchart refers to another document. */
-    static void refuseOutside(Path chart) throws IOException {
+    public static void refuseOutside(Path chart) throws IOException {
         try (Stream<Path> files = Files.walk(chart, FileVisitOption.FOLLOW_LINKS)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 String name = chart.relativize(file).toString();

@@ -1,0 +1,31 @@
+package dev.platen.app.cli;
+
+import dev.platen.renderer.source.helmfile.HelmfilePlugin;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "plugin", description = "Runs one phase of Argo CD's helmfile plugin, in the application's folder.")
+final class PluginCommand extends Subcommand {
+
+    enum Name {
+        HELMFILE
+    }
+
+    @Parameters(index = "0", paramLabel = "helmfile", description = "The plugin.")
+    Name name;
+
+    // Argo CD's plugins exit 1 for a missing phase, so picocli must not insist on it.
+    @Parameters(
+            index = "1",
+            paramLabel = "PHASE",
+            defaultValue = "",
+            description = "discover, parameters, init or generate.")
+    String phase;
+
+    @Override
+    public Integer call() throws IOException {
+        return new HelmfilePlugin(variables(), Path.of(""), out(), err()).run(phase);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.platen.app.settings;
+
+import com.google.common.base.Splitter;
+import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
+import dev.platen.core.record.Secret;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+
+/** Reads the keys of a pipeline that bear on its renders. */
+final class OptionSettings {
+
+    private OptionSettings() {}
+
+    /** {@code logins} reads the credential under a key, for a URL. */
+    static RenderOptions read(Settings settings, String key, BiFunction<String, String, Remote.Access> logins) {
+        List<RenderOptions.Credential> credentials = new ArrayList<>();
+        for (String entry : settings.names(key + ".credentials")) {
+            String at = key + ".credentials." + entry;
+            String url = settings.required(at + ".url");
+            if (!url.matches("(https?|oci|ssh)://[^/]+.*|[^/]+@[^/]+:.*")) {
+                throw settings.error(at + ".url", "expected an https, oci or ssh URL");
+            }
+            credentials.add(
+                    new RenderOptions.Credential(url, logins.apply(at, url), settings.flag(at + ".plain-http")));
+        }
+        Map<String, Secret> variables = new TreeMap<>();
+        for (String name : settings.names(key + ".variables")) {
+            if (!name.matches("[A-Za-z_]\\w*")) {
+                throw settings.error(key + ".variables." + name, "a variable's name has only letters, digits and '_'");
+            }
+            settings.text(key + ".variables." + name).ifPresent(value -> variables.put(name, new Secret(value)));
+        }
+        Optional<Secret> digestKey = settings.secret(key + ".digest-key");
+        if (!variables.isEmpty() && digestKey.isEmpty()) {
+            throw settings.error(
+                    key + ".variables",
+                    "these need a 'digest-key', so that published revisions tell nothing about them");
+        }
+        return new RenderOptions(
+                credentials,
+                Splitter.on(',')
+                        .trimResults()
+                        .omitEmptyStrings()
+                        .splitToList(settings.text(key + ".allowed-hosts").orElse("")),
+                settings.duration(key + ".remote-interval").orElse(RenderOptions.DEFAULT.remoteInterval()),
+                variables,
+                digestKey,
+                settings.flag(key + ".trust-source").orElse(false),
+                settings.text(key + ".cache-epoch"),
+                settings.file("platen.ca-file"));
+    }
+}

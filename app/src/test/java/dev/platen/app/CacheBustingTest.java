@@ -1,0 +1,220 @@
+package dev.platen.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Run;
+import dev.platen.core.testing.ChartServer;
+import dev.platen.core.testing.Pipelines;
+import dev.platen.core.testing.TestRepo;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Remote inputs, refreshes and epochs, across runs. */
+class CacheBustingTest {
+
+    private static final Event.Refresh REFRESH_ALL =
+            new Event.Refresh(Optional.empty(), Optional.empty(), Optional.empty());
+
+    @TempDir
+    Path temp;
+
+    @AutoClose
+    ChartServer charts;
+
+    Rig rig;
+
+    @BeforeEach
+    void publish() throws IOException {
+        rig = new Rig(temp);
+        charts = new ChartServer(temp);
+        charts.publish("web", "1.0.0", "one");
+        rig.source.write("values.yaml", "value: a").write("plain/map.yaml", TestRepo.configMap("plain", "1"));
+    }
+
+    private void configure(String scheme, String version, String... names) {
+        rig.source.write(
+                "platen.yaml",
+                Stream.of(names)
+                        .map(name ->
+                                "  - {name: %s, sources: [{repoURL: '%s', chart: web, targetRevision: '%s', helm: {valueFiles: [$v/values.yaml]}}, {ref: v}]}\n"
+                                        .formatted(name, charts.url(scheme), version))
+                        .collect(joining(
+                                "",
+                                "version: 1\nenvironments: {prod: {branch: prod}}\napps:\n  - {name: plain, source: {path: plain}}\n",
+                                "")));
+    }
+
+    private String published() {
+        return Yaml.read(
+                        "",
+                        rig.target.read("prod", "shop/configmap-shop-web.yaml").getBytes(UTF_8))
+                .json()
+                .at("/data/value")
+                .asText();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"http", "oci"})
+    void aRangeStaysPinnedUntilTheWatcherFindsANewVersion(String scheme) throws IOException {
+        configure(scheme, "1.x", "shop");
+        rig.push();
+        assertThat(rig.watch()).isEmpty();
+
+        charts.publish("web", "1.1.0", "two");
+        rig.source.write("values.yaml", "value: b");
+        rig.push();
+        assertThat(published()).isEqualTo("one b");
+
+        assertThat(Rig.outcomes(rig.watch().orElseThrow())).containsExactly("Published prod/shop");
+        assertThat(published()).isEqualTo("two b");
+        assertThat(rig.watch()).isEmpty();
+        assertThat(charts.downloads()).isEqualTo(2);
+
+        rig.restart();
+        assertThat(rig.plan().tasks()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"http", "oci"})
+    void aRepublishedVersionIsNoticedEvenIfTheIndexIsStale(String scheme) throws IOException {
+        configure(scheme, "1.0.0", "shop");
+        rig.push();
+        charts.publish("web", "1.0.0", "again");
+
+        rig.watch();
+        assertThat(published()).isEqualTo("again a");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"http", "oci"})
+    void fiftyAppsDownloadTheirChartOnce(String scheme) {
+        configure(scheme, "1.x", IntStream.range(0, 50).mapToObj(i -> "app" + i).toArray(String[]::new));
+        assertThat(Rig.outcomes(rig.push())).hasSize(51).allMatch(outcome -> outcome.startsWith("Published"));
+        assertThat(charts.requests).hasSizeLessThan(4);
+
+        configure(scheme, "1.0.x", "later");
+        assertThat(Rig.outcomes(rig.push())).contains("Published prod/later");
+        assertThat(charts.downloads()).isOne();
+    }
+
+    @Test
+    void aMovedDigestIsCommittedEvenIfTheManifestsAreTheSame() throws IOException {
+        configure("http", "1.x", "shop");
+        rig.push();
+        charts.publish("web", "1.0.1", "one");
+        rig.watch();
+
+        assertThat(rig.target.git("diff", "--name-only", "prod~", "prod")).isEqualTo("shop/hydrator.metadata\n");
+        assertThat(rig.target.read("prod", "shop/hydrator.metadata")).contains("1.0.1 sha256:");
+    }
+
+    @Test
+    void aNewVersionMendsAnAppThatNeverPublished() throws IOException {
+        charts.publish("web", "1.1.0", "{{ fail `broken` }}");
+        configure("http", "1.x", "shop");
+        assertThat(Rig.failure(rig.push())).contains("broken");
+        rig.push();
+        assertThat(rig.watch()).isEmpty();
+
+        charts.publish("web", "1.2.0", "mended");
+        rig.watch();
+        assertThat(published()).isEqualTo("mended a");
+    }
+
+    @Test
+    void aBranchOfAnotherRepoIsFollowed() {
+        TestRepo other = TestRepo.create(temp.resolve("other"));
+        other.write("app/map.yaml", TestRepo.configMap("shop-web", "1")).commit();
+        rig.source.write(
+                "platen.yaml",
+                "version: 1\nenvironments: {prod: {branch: prod}}\napps: [{name: shop, source: {repoURL: '%s', path: app}}]"
+                        .formatted(other.url()));
+        rig.push();
+        other.write("app/map.yaml", TestRepo.configMap("shop-web", "2")).commit();
+
+        rig.watch();
+        assertThat(published()).isEqualTo("2");
+    }
+
+    @Test
+    void anUnreachableRegistryFailsOnlyWhatNeedsSomethingNew() {
+        configure("oci", "1.x", "shop");
+        rig.push();
+        // A refresh that finds nothing new must not leave the app without its pins.
+        rig.after(REFRESH_ALL);
+        charts.down = true;
+        configure("oci", "1.x", "shop", "new");
+        rig.source.write("values.yaml", "value: b");
+
+        Run run = rig.push();
+        assertThat(Rig.outcomes(run)).containsExactly("Published prod/shop", "Failed prod/new");
+        assertThat(run.needsRetry()).isTrue();
+        assertThat(rig.watch()).isEmpty();
+
+        charts.requests.clear();
+        rig.source.write("plain/map.yaml", TestRepo.configMap("plain", "2"));
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Published prod/plain", "Failed prod/new");
+        assertThat(charts.requests).isEmpty();
+
+        charts.down = false;
+        await().until(() -> Rig.outcomes(rig.after(new Event.Retry(""))).equals(List.of("Published prod/new")));
+    }
+
+    @Test
+    void aRefreshRendersJustItsAppsPastEveryCacheAndOnlyOnce() {
+        configure("http", "1.x", "shop");
+        rig.push();
+        String head = rig.target.head("prod");
+
+        rig.after(new Event.Refresh(Optional.of("prod"), Optional.of("shop"), Optional.empty()));
+        assertThat(rig.rendered).containsExactly("prod/shop");
+        assertThat(charts.downloads()).isEqualTo(2);
+        rig.after(REFRESH_ALL);
+        assertThat(rig.rendered).containsExactly("prod/plain", "prod/shop");
+        assertThat(rig.target.head("prod")).isEqualTo(head);
+        assertThat(rig.plan().tasks()).isEmpty();
+
+        assertThat(rig.after(new Event.Refresh(Optional.of("qa"), Optional.empty(), Optional.empty()))
+                        .warnings())
+                .containsExactly("the refresh of qa/* matches no app");
+    }
+
+    @Test
+    void aRefreshOutlivesAFailedRunAndRepairsAHandEdit() {
+        configure("http", "1.x", "shop");
+        rig.push();
+        rig.target.push("prod", clone -> clone.write("shop/configmap-shop-web.yaml", "edited"));
+        rig.source.write("platen.yaml", "broken").commit();
+        rig.after(REFRESH_ALL);
+
+        configure("http", "1.x", "shop");
+        rig.push();
+        assertThat(published()).isEqualTo("one a");
+    }
+
+    @Test
+    void aNewCacheEpochRendersEverything() {
+        configure("http", "1.x", "shop");
+        rig.push();
+        rig.options = Pipelines.giving(Map.of(), false, "2");
+        rig.restart();
+
+        assertThat(Rig.outcomes(rig.poll())).containsExactly("Unchanged prod/plain", "Unchanged prod/shop");
+    }
+}

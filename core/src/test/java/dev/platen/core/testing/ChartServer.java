@@ -1,0 +1,169 @@
+package dev.platen.core.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Json;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+
+/** A chart repository under {@code /charts} and an OCI registry under {@code /v2}, on loopback. */
+public final class ChartServer implements AutoCloseable {
+
+    public static final String LOGIN =
+            "Basic " + Base64.getEncoder().encodeToString(("platen:" + GitServer.TOKEN).getBytes(UTF_8));
+
+    /** Each as {@code METHOD PATH}. */
+    public final List<String> requests = new CopyOnWriteArrayList<>();
+
+    public final Set<String> authorizations = ConcurrentHashMap.newKeySet();
+    public final Map<String, byte[]> files = new ConcurrentHashMap<>();
+    public final Map<String, String> redirects = new ConcurrentHashMap<>();
+    public volatile boolean needsLogin;
+    public volatile boolean down;
+
+    private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final Map<String, Map<String, String>> index = new TreeMap<>();
+    private final Path temp;
+
+    public ChartServer(Path temp) throws IOException {
+        this.temp = Files.createTempDirectory(temp, "charts");
+        server.createContext("/", this::handle);
+        server.setExecutor(threads);
+        server.start();
+    }
+
+    public String host() {
+        return "127.0.0.1:" + server.getAddress().getPort();
+    }
+
+    /** {@code scheme} is {@code http} or {@code oci}. */
+    public String url(String scheme) {
+        return scheme + "://" + host() + "/charts";
+    }
+
+    /** A chart that prints {@code content} and its own {@code value}. An index keeps a version's first digest. */
+    public void publish(String name, String version, String content) throws IOException {
+        new TestRepo(temp)
+                .chart(name)
+                .write(name + "/Chart.yaml", "apiVersion: v2\nname: %s\nversion: %s\n".formatted(name, version))
+                .write(name + "/values-prod.yaml", "value: packed")
+                .write(
+                        name + "/templates/map.yaml",
+                        TestRepo.configMap("{{ .Release.Name }}-" + name, content + " {{ .Values.value }}"));
+        Shell.run(temp, "tar", "-czf", "chart.tgz", name);
+        byte[] chart = Files.readAllBytes(temp.resolve("chart.tgz"));
+        Map<String, String> versions = index.computeIfAbsent(name, any -> new TreeMap<>(Comparator.reverseOrder()));
+        versions.putIfAbsent(version, Ids.sha256(chart));
+        files.put("/charts/%s-%s.tgz".formatted(name, version), chart);
+        files.put(
+                "/charts/index.yaml",
+                Json.bytes(Map.of(
+                        "apiVersion",
+                        "v1",
+                        "entries",
+                        Maps.transformEntries(
+                                index,
+                                (each, all) -> all.entrySet().stream()
+                                        .map(entry -> Map.of(
+                                                "apiVersion",
+                                                "v2",
+                                                "name",
+                                                each,
+                                                "version",
+                                                entry.getKey(),
+                                                "digest",
+                                                entry.getValue(),
+                                                "urls",
+                                                List.of(each + "-" + entry.getKey() + ".tgz")))
+                                        .toList()))));
+
+        String base = "/v2/charts/" + name;
+        byte[] config = Json.bytes(Map.of("apiVersion", "v2", "name", name, "version", version));
+        byte[] manifest = Json.bytes(Map.of(
+                "schemaVersion", 2,
+                "config", blob(base, "application/vnd.cncf.helm.config.v1+json", config),
+                "layers", List.of(blob(base, "application/vnd.cncf.helm.chart.content.v1.tar+gzip", chart))));
+        Stream.of(version.replace('+', '_'), "sha256:" + Ids.sha256(manifest))
+                .forEach(tag -> files.put(base + "/manifests/" + tag, manifest));
+        files.put(
+                base + "/tags/list",
+                Json.bytes(Map.of(
+                        "tags",
+                        versions.keySet().stream()
+                                .map(tag -> tag.replace('+', '_'))
+                                .toList())));
+    }
+
+    public long downloads() {
+        return requests.stream()
+                .filter(request -> request.matches("GET .*(\\.tgz|/blobs/.*)"))
+                .count();
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        server.stop(0);
+    }
+
+    private Map<String, Object> blob(String base, String type, byte[] bytes) {
+        files.put(base + "/blobs/sha256:" + Ids.sha256(bytes), bytes);
+        return Map.of("mediaType", type, "digest", "sha256:" + Ids.sha256(bytes), "size", bytes.length);
+    }
+
+    private void handle(HttpExchange exchange) throws IOException {
+        try (exchange) {
+
+            String path = exchange.getRequestURI().getPath();
+            String authorization =
+                    Strings.nullToEmpty(exchange.getRequestHeaders().getFirst("Authorization"));
+            requests.add(exchange.getRequestMethod() + " " + path);
+            authorizations.add(authorization);
+            byte[] body = path.equals("/token") ? "{\"token\": \"granted\"}".getBytes(UTF_8) : files.get(path);
+            var headers = exchange.getResponseHeaders();
+            if (needsLogin && !authorization.equals(path.startsWith("/v2") ? "Bearer granted" : LOGIN)) {
+                headers.add(
+                        "WWW-Authenticate",
+                        "Bearer realm=\"http://" + host() + "/token\",service=\"test\",scope=\"pull\"");
+                exchange.sendResponseHeaders(401, -1);
+            } else if (redirects.containsKey(path)) {
+                headers.add("Location", redirects.get(path));
+                exchange.sendResponseHeaders(302, -1);
+            } else if (down || body == null) {
+                exchange.sendResponseHeaders(down ? 503 : 404, -1);
+            } else {
+                headers.add("ETag", "\"" + Ids.sha256(body) + "\"");
+                headers.add("Docker-Content-Digest", "sha256:" + Ids.sha256(body));
+                headers.add(
+                        "Content-Type",
+                        path.contains("/manifests/")
+                                ? "application/vnd.oci.image.manifest.v1+json"
+                                : "application/octet-stream");
+                headers.add("Content-Length", "" + body.length);
+                boolean head = exchange.getRequestMethod().equals("HEAD");
+                exchange.sendResponseHeaders(200, head ? -1 : body.length);
+                exchange.getResponseBody().write(head ? new byte[0] : body);
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.platen.core.testing;
+
+import com.google.common.collect.Maps;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Remote;
+import dev.platen.core.record.RenderOptions;
+import dev.platen.core.record.Secret;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Settings for tests. */
+public final class Pipelines {
+
+    private Pipelines() {}
+
+    /** It follows {@code main}, and does not poll. */
+    public static Pipeline of(String name, Remote source, Remote target, RenderOptions options) {
+        return new Pipeline(name, source, "main", target, target, Optional.empty(), Duration.ZERO, false, options);
+    }
+
+    public static RenderOptions reaching(List<String> hosts, String... loginPrefixes) {
+        List<RenderOptions.Credential> credentials = Stream.of(loginPrefixes)
+                .map(prefix -> new RenderOptions.Credential(
+                        prefix, new Remote.Token("platen", new Secret(GitServer.TOKEN)), Optional.empty()))
+                .toList();
+        return new RenderOptions(
+                credentials,
+                hosts,
+                Duration.ZERO,
+                Map.of(),
+                Optional.empty(),
+                false,
+                Optional.empty(),
+                Optional.empty());
+    }
+
+    public static RenderOptions giving(Map<String, String> variables, boolean trustSource, String cacheEpoch) {
+        return new RenderOptions(
+                List.of(),
+                List.of(),
+                Duration.ZERO,
+                Map.copyOf(Maps.transformValues(variables, Secret::new)),
+                Optional.of(new Secret("key")),
+                trustSource,
+                Optional.of(cacheEpoch),
+                Optional.empty());
+    }
+}

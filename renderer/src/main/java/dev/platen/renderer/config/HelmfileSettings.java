@@ -1,0 +1,44 @@
+package dev.platen.renderer.config;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.platen.core.record.Fault;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** {@code source.helmfile}. */
+public record HelmfileSettings(
+        Optional<String> file,
+        Optional<String> environment,
+        List<String> selectors,
+        Optional<ObjectNode> stateValues,
+        List<String> stateValuesFiles,
+        Optional<String> globalOptions,
+        Optional<String> templateOptions,
+        Optional<String> helmTemplateOptions,
+        Optional<String> inline,
+        Optional<String> inlineStrategy,
+        Map<String, String> env,
+        Optional<String> envFile,
+        Optional<String> initScript,
+        boolean useContextNamespace,
+        Optional<String> kubeVersion,
+        List<String> apiVersions,
+        boolean skipCrds,
+        boolean cacheCleanup,
+        Optional<String> repoCacheTimeout) {
+
+    public HelmfileSettings {
+        kubeVersion = kubeVersion.map(KubeVersion::numeric);
+        if (!Set.of("REPLACE", "INCLUDE").contains(inlineStrategy.orElse("REPLACE"))) {
+            throw Fault.user("'inlineStrategy' must be REPLACE or INCLUDE");
+        }
+        if (!repoCacheTimeout.orElse("0").matches("[0-9]{1,15}")) {
+            throw Fault.user("'repoCacheTimeout' must be a whole number of seconds");
+        }
+        if (file.isPresent() && inline.isPresent()) {
+            throw Fault.user("give 'file' or 'inline', not both");
+        }
+    }
+}

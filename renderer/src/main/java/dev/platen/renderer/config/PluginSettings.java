@@ -1,0 +1,14 @@
+package dev.platen.renderer.config;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Argo CD's {@code source.plugin}. The only plugin is helmfile's, whatever the sidecar was called. */
+public record PluginSettings(Optional<String> name, List<Variable> env, List<Parameter> parameters) {
+
+    public record Variable(String name, Optional<String> value) {}
+
+    public record Parameter(
+            String name, Optional<String> string, Optional<List<String>> array, Optional<Map<String, String>> map) {}
+}

@@ -1,0 +1,48 @@
+package dev.platen.renderer.plan;
+
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Job;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The last refresh of each app, be it of the app, its environment or its pipeline. */
+final class Epochs {
+
+    private record Scope(Optional<String> environment, Optional<String> app) {}
+
+    private record Epoch(long order, String id) {}
+
+    private final Map<Scope, Epoch> latest = new HashMap<>();
+    private long order;
+
+    synchronized void learn(List<Event> events) {
+        for (Event event : events) {
+            if (event.cause() instanceof Event.Refresh refresh) {
+                latest.put(
+                        new Scope(refresh.environment(), refresh.app()),
+                        new Epoch(order++, Job.REFRESH_EPOCH + event.id()));
+            } else if (event.cause() instanceof Event.Moved moved) {
+                var epoch = new Epoch(order++, "moved-" + event.id());
+                moved.apps()
+                        .forEach(app ->
+                                latest.put(new Scope(Optional.of(app.environment()), Optional.of(app.name())), epoch));
+            }
+        }
+    }
+
+    synchronized Optional<String> of(AppId app) {
+        return Stream.of(Optional.of(app.environment()), Optional.<String>empty())
+                .flatMap(environment -> Stream.of(
+                        new Scope(environment, Optional.of(app.name())), new Scope(environment, Optional.empty())))
+                .map(latest::get)
+                .filter(Objects::nonNull)
+                .max(Comparator.comparingLong(Epoch::order))
+                .map(Epoch::id);
+    }
+}

@@ -1,0 +1,234 @@
+package dev.platen.renderer.plan;
+
+import com.google.common.base.Ascii;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.record.Fault;
+import dev.platen.renderer.config.App;
+import dev.platen.renderer.config.Field;
+import dev.platen.renderer.config.RepoFiles;
+import dev.platen.renderer.config.SourceSettings;
+import dev.platen.renderer.remote.Archive;
+import dev.platen.renderer.remote.Reference;
+import dev.platen.renderer.remote.Resolver;
+import dev.platen.renderer.source.Context;
+import dev.platen.renderer.source.Context.Origin;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.source.Ref;
+import dev.platen.renderer.source.Setup;
+import dev.platen.renderer.source.Source;
+import dev.platen.renderer.source.helm.HelmSource;
+import dev.platen.renderer.source.kustomize.KustomizeSource;
+import dev.platen.renderer.tool.Toolbox;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.eclipse.jgit.lib.Constants;
+
+/** Works out one app's recipe: where each source is, which tool it needs, and what that will read. */
+final class RecipeBuilder {
+
+    private final Snapshot snapshot;
+    private final Setup setup;
+    private final App app;
+    private final Optional<String> epoch;
+
+    private final Map<String, Ref> refs = new HashMap<>();
+    private final Map<String, String> pins = new TreeMap<>();
+    private final List<Recipe.SourceFacts> sources = new ArrayList<>();
+    private final List<Source.Render> renders = new ArrayList<>();
+
+    /** By the label that tells a source's inputs from those of the others. */
+    private final Map<String, Inputs> inputs = new LinkedHashMap<>();
+
+    private final Map<String, Context> contexts = new LinkedHashMap<>();
+
+    RecipeBuilder(Snapshot snapshot, Setup setup, App app, Optional<String> epoch) {
+        this.snapshot = snapshot;
+        this.setup = setup;
+        this.app = app;
+        this.epoch = epoch;
+    }
+
+    Recipe build() {
+        List<SourceSettings> declared = app.sources().stream()
+                .map(field -> field.as(SourceSettings.class))
+                .toList();
+        declared.forEach(source -> source.ref().ifPresent(name -> addRef(name, source)));
+        for (int i = 0; i < declared.size(); i++) {
+            SourceSettings source = declared.get(i);
+            String label = declared.size() == 1 ? "" : "sources[" + i + "] ";
+            if (isRemote(source) && (source.chart().isPresent() || source.path().isPresent())) {
+                addRemote(label, app.sources().get(i), source);
+            } else if (source.path().isPresent()) {
+                addLocal(label, app.sources().get(i), source);
+            }
+        }
+        return new Recipe(app, facts(), pins, List.copyOf(renders));
+    }
+
+    private Recipe.Facts facts() {
+        SortedMap<String, String> files = new TreeMap<>();
+        SortedMap<String, String> variables = new TreeMap<>();
+        SortedMap<String, String> tools = new TreeMap<>();
+        inputs.forEach((label, read) -> {
+            read.seal();
+            read.files()
+                    .forEach(file -> files.put(
+                            label + file.path(),
+                            Ascii.toLowerCase(file.kind().name()) + " "
+                                    + file.id().name()));
+        });
+        contexts.forEach((label, context) -> {
+            context.variablesRead().forEach((name, value) -> variables.put(label + name, value));
+            tools.putAll(context.toolsUsed());
+        });
+        var settings = new Recipe.Settings(
+                app.id(),
+                app.namespace(),
+                app.layout(),
+                app.secrets(),
+                app.inputs(),
+                epoch,
+                setup.options().cacheEpoch());
+        return new Recipe.Facts(Recipe.FORMAT, settings, List.copyOf(sources), variables, tools, files);
+    }
+
+    private void addRef(String name, SourceSettings source) {
+        if (isRemote(source)) {
+            refs.put(name, new Ref.Other(gitRevision(source)));
+            sources.add(new Recipe.SourceFacts("ref", gitRevision(source).key(), source));
+        } else {
+            refs.put(name, new Ref.Local(open("$" + name + "/", pin(source))));
+        }
+    }
+
+    private void addLocal(String label, Field field, SourceSettings source) {
+        Snapshot.Pinned at = pin(source);
+        Context context =
+                context(source, at.isPinned() ? Origin.Kind.OTHER_COMMIT : Origin.Kind.OWN_BRANCH, at.commit());
+        Inputs files = open(label, at);
+        Entry folder = folder(files, path(source), field.near("path"));
+        SourceKind kind = kind(field, folder, files);
+        contexts.put(label, context);
+        renders.add(kind.source().prepare(files, context));
+        sources.add(new Recipe.SourceFacts(kind.name(), folder.path(), kind.settings()));
+    }
+
+    /** Only the render can open it, and then prepares it like any other. The revision covers all that it might ask for. */
+    private void addRemote(String label, Field field, SourceSettings source) {
+        Optional<Reference.Chart> chart = Fault.at(field.node().at().toString(), () -> chart(source));
+        Reference reference =
+                chart.isPresent() ? chart.get() : Fault.at(field.node().at().toString(), () -> gitRevision(source));
+        Context context = context(source, Origin.Kind.OTHER_COMMIT, "");
+        context.readEverything();
+        context.tool(Toolbox.HELM);
+        if (source.helm().isEmpty() && (chart.isEmpty() || source.namesItsTool())) {
+            Stream.of(Toolbox.KUSTOMIZE, Toolbox.HELMFILE).forEach(context::tool);
+            source.kustomize().ifPresent(settings -> KustomizeSource.tool(settings, context));
+            context.operatorVariables();
+        }
+        source.helm().ifPresent(settings -> HelmSource.nameLocalValues(settings, context));
+        contexts.put(label, context);
+        sources.add(new Recipe.SourceFacts("remote", reference.key(), source));
+        renders.add((workspace, lock) -> {
+            if (reference instanceof Reference.GitRevision revision) {
+                Resolver.Commit commit = lock.commit(revision);
+                return prepare(
+                                field,
+                                commit.tree(),
+                                path(source),
+                                context(source, Origin.Kind.OTHER_COMMIT, commit.id()))
+                        .run(workspace, lock);
+            }
+            Archive archive = lock.chart(chart.orElseThrow());
+            return prepare(field, archive.unpack(), "", context(source, Origin.Kind.PACKED, archive.version()))
+                    .run(workspace, lock);
+        });
+    }
+
+    private Source.Render prepare(Field field, GitTree tree, String path, Context context) {
+        var files = new Inputs(tree, Set.of());
+        return kind(field, folder(files, path, field.near("path")), files)
+                .source()
+                .prepare(files, context);
+    }
+
+    private SourceKind kind(Field field, Entry folder, Inputs files) {
+        return SourceKind.of(Overrides.apply(field, app.name(), folder, files).as(SourceSettings.class), folder, files);
+    }
+
+    private boolean isRemote(SourceSettings source) {
+        return source.chart().isPresent()
+                || source.repoURL().filter(url -> !snapshot.repo().goesBy(url)).isPresent();
+    }
+
+    private static Optional<Reference.Chart> chart(SourceSettings source) {
+        String url = source.repoURL().orElseThrow();
+        String version = source.targetRevision()
+                .filter(text -> !text.equals(Constants.HEAD))
+                .orElse("");
+        return source.chart()
+                .map(name -> new Reference.Chart(url, name, version))
+                .or(() -> Optional.of(url)
+                        .filter(any -> url.startsWith("oci://"))
+                        .map(whole -> Reference.Chart.at(whole, version)));
+    }
+
+    private static Reference.GitRevision gitRevision(SourceSettings source) {
+        return new Reference.GitRevision(
+                source.repoURL().orElseThrow(),
+                source.tagPrefix().orElse(""),
+                source.targetRevision().orElse(""));
+    }
+
+    private Snapshot.Pinned pin(SourceSettings source) {
+        String revision = source.targetRevision().orElse("");
+        Snapshot.Pinned at = snapshot.at(source.tagPrefix().orElse(""), revision);
+        if (at.isPinned()) {
+            pins.put(source.tagPrefix().orElse("") + revision, at.commit());
+        }
+        return at;
+    }
+
+    private Inputs open(String label, Snapshot.Pinned at) {
+        return inputs.computeIfAbsent(
+                label, any -> new Inputs(at.tree(), snapshot.config().files()));
+    }
+
+    private String path(SourceSettings source) {
+        return app.environment().expand(source.path().orElse(""));
+    }
+
+    private static Entry folder(Inputs inputs, String path, Field field) {
+        if (path.startsWith("/")) {
+            throw field.error("%s is absolute; give the path from the repo's root", path);
+        }
+        return Fault.at(field.node().at() + ": " + field.path(), () -> inputs.find(RepoFiles.resolve("", path)))
+                .filter(Entry::isFolder)
+                .orElseThrow(() -> field.error("the folder %s does not exist", path));
+    }
+
+    private Context context(SourceSettings source, Origin.Kind kind, String revision) {
+        Map<String, String> variables = Map.of(
+                "PLATEN_ENV", app.environment().name(),
+                "ARGOCD_APP_NAME", app.name(),
+                "ARGOCD_APP_NAMESPACE", app.namespace(),
+                "ARGOCD_APP_PROJECT_NAME", app.project(),
+                "ARGOCD_APP_REVISION", revision,
+                "ARGOCD_APP_REVISION_SHORT", Ascii.truncate(revision, 7, ""),
+                "ARGOCD_APP_REVISION_SHORT_8", Ascii.truncate(revision, 8, ""),
+                "ARGOCD_APP_SOURCE_PATH", path(source),
+                "ARGOCD_APP_SOURCE_REPO_URL",
+                        source.repoURL().orElse(snapshot.repo().url()),
+                "ARGOCD_APP_SOURCE_TARGET_REVISION", source.targetRevision().orElse(""));
+        return new Context(app, new Origin(kind, revision, epoch, variables), refs, setup);
+    }
+}

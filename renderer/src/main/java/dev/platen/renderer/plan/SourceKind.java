@@ -1,0 +1,53 @@
+package dev.platen.renderer.plan;
+
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.renderer.config.DirectorySettings;
+import dev.platen.renderer.config.Field;
+import dev.platen.renderer.config.HelmSettings;
+import dev.platen.renderer.config.HelmfileSettings;
+import dev.platen.renderer.config.KustomizeSettings;
+import dev.platen.renderer.config.SourceSettings;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.source.Source;
+import dev.platen.renderer.source.directory.DirectorySource;
+import dev.platen.renderer.source.helm.HelmSource;
+import dev.platen.renderer.source.helmfile.HelmfileSource;
+import dev.platen.renderer.source.kustomize.KustomizeSource;
+import java.util.List;
+import java.util.Optional;
+
+/** The tool that a source turned out to need. */
+record SourceKind(String name, Record settings, Source source) {
+
+    private static final Field NO_SETTINGS = Field.root(Yaml.read("", new byte[0]));
+
+    /** Argo CD's order: a block that names the tool, then the files in the folder. */
+    static SourceKind of(SourceSettings settings, Entry folder, Inputs inputs) {
+        List<String> markers = settings.namesItsTool()
+                ? List.of()
+                : inputs.children(folder).stream().map(Entry::name).toList();
+        if (settings.kustomize().isPresent() || markers.stream().anyMatch(KustomizeSource.FILE_NAMES::contains)) {
+            KustomizeSettings kustomize = orDefault(settings.kustomize(), KustomizeSettings.class);
+            return new SourceKind("kustomize", kustomize, new KustomizeSource(folder, kustomize));
+        }
+        if (settings.helm().isPresent() || markers.stream().anyMatch(name -> name.endsWith("Chart.yaml"))) {
+            HelmSettings helm = orDefault(settings.helm(), HelmSettings.class);
+            return new SourceKind("helm", helm, new HelmSource(folder, helm));
+        }
+        HelmfileSettings helmfile = orDefault(settings.helmfile(), HelmfileSettings.class);
+        if (settings.plugin().isPresent()) {
+            return new SourceKind(
+                    "plugin", settings.plugin().get(), new HelmfileSource(folder, helmfile, settings.plugin()));
+        }
+        if (settings.helmfile().isPresent() || markers.stream().anyMatch(HelmfileSource.FILE_NAMES::contains)) {
+            return new SourceKind("helmfile", helmfile, new HelmfileSource(folder, helmfile, Optional.empty()));
+        }
+        DirectorySettings directory = orDefault(settings.directory(), DirectorySettings.class);
+        return new SourceKind("directory", directory, new DirectorySource(folder, directory));
+    }
+
+    private static <R extends Record> R orDefault(Optional<R> given, Class<R> type) {
+        return given.orElseGet(() -> NO_SETTINGS.as(type));
+    }
+}

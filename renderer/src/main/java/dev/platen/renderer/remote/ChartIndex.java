@@ -1,0 +1,47 @@
+package dev.platen.renderer.remote;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.Fault;
+import dev.platen.renderer.config.Field;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** What an HTTP chart repository offers. */
+record ChartIndex(Map<String, Map<String, Offer>> charts) {
+
+    /** {@code digest} is empty if the index has none. */
+    record Offer(String version, String url, String digest) {}
+
+    static ChartIndex fetch(Web web, String repository) {
+        String url = repository + "/index.yaml";
+        byte[] index = web.get(url).orFail().body();
+        Map<String, Map<String, Offer>> charts = new HashMap<>();
+        try {
+            Field.root(Yaml.read(url, index)).near("entries").entries().forEach((name, versions) -> {
+                Map<String, Offer> offers = charts.computeIfAbsent(name, any -> new HashMap<>());
+                for (Field entry : versions.items()) {
+                    JsonNode json = entry.node().json();
+                    String version = entry.near("version").text();
+                    if (json.at("/urls/0").isTextual()) {
+                        offers.putIfAbsent(
+                                version,
+                                new Offer(
+                                        version,
+                                        json.at("/urls/0").asText(),
+                                        json.path("digest").asText("")));
+                    }
+                }
+            });
+        } catch (Fault broken) {
+            throw Fault.passing("not a chart repository's index: %s", broken.getMessage());
+        }
+        return new ChartIndex(charts);
+    }
+
+    Optional<Offer> best(String name, String wanted) {
+        Map<String, Offer> offers = charts.getOrDefault(name, Map.of());
+        return Versions.best(offers.keySet(), wanted).map(offers::get);
+    }
+}

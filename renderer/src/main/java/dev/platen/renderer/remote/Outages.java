@@ -1,0 +1,86 @@
+package dev.platen.renderer.remote;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.platen.core.record.Fault;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * Keeps a server that does not answer from holding up runs. Once a request to it has failed, one request at a time tries
+ * it in the background, and callers wait for that only as long as a healthy server would take.
+ */
+final class Outages {
+
+    private static final Duration GRACE = Duration.ofMillis(500);
+
+    private static final ExecutorService BACKGROUND = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
+            .setNameFormat("remote-trial-%d")
+            .setDaemon(true)
+            .build());
+
+    private record Outage(String why, CompletableFuture<?> trial, Instant started) {}
+
+    private final ConcurrentMap<String, Outage> outages = new ConcurrentHashMap<>();
+
+    /** {@code request} throws an {@link IOException} if the server is in trouble, and anything else if it answered. */
+    <T> T call(String server, Request<T> request) {
+        Outage outage = outages.get(server);
+        if (outage == null) {
+            return attempt(server, request);
+        }
+        var mine = new CompletableFuture<T>();
+        if (outage.trial().isDone() && outages.replace(server, outage, new Outage(outage.why(), mine, Instant.now()))) {
+            mine.completeAsync(() -> attempt(server, request), BACKGROUND).isDone();
+        }
+        Outage current = outages.getOrDefault(server, outage);
+        try {
+            current.trial()
+                    .get(
+                            Duration.between(Instant.now(), current.started().plus(GRACE))
+                                    .toMillis(),
+                            TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            // Whether the outage is over shows below.
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        Outage still = outages.get(server);
+        if (still != null) {
+            throw Fault.passing("%s", still.why());
+        }
+        return mine.isDone() && !mine.isCompletedExceptionally() ? mine.join() : attempt(server, request);
+    }
+
+    private <T> T attempt(String server, Request<T> request) {
+        try {
+            T answer = request.send();
+            outages.remove(server);
+            return answer;
+        } catch (IOException e) {
+            String why = "%s is unreachable: %s"
+                    .formatted(
+                            server,
+                            Objects.requireNonNullElse(
+                                    e.getMessage(), e.getClass().getSimpleName()));
+            outages.put(server, new Outage(why, CompletableFuture.completedFuture(null), Instant.now()));
+            throw Fault.passing("%s", why);
+        } catch (Fault answered) {
+            outages.remove(server);
+            throw answered;
+        }
+    }
+
+    interface Request<T> {
+        T send() throws IOException;
+    }
+}

@@ -1,0 +1,65 @@
+package dev.platen.renderer.remote;
+
+import dev.platen.core.git.Mirror;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Remote;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import org.eclipse.jgit.lib.ObjectId;
+
+/** One pipeline's way to all that lies outside its repo, and what it keeps of that. Safe for several threads. */
+public final class Outside implements AutoCloseable {
+
+    private static final Duration GIT_SILENCE = Duration.ofSeconds(15);
+
+    final Policy policy;
+    final Web web;
+    final Blobs blobs;
+
+    private final Outages outages = new Outages();
+    private final Path mirrorFolder;
+    private final ConcurrentMap<String, Mirror> mirrors = new ConcurrentHashMap<>();
+
+    public Outside(String pipeline, Policy policy, DiskStore store, Path mirrorFolder) {
+        this.policy = policy;
+        this.web = new Web(policy, outages);
+        this.blobs = new Blobs(store, pipeline, web);
+        this.mirrorFolder = mirrorFolder;
+    }
+
+    /** A fresh look at everything, for one run or one round of watching. */
+    public Resolver look() {
+        return new Resolver(this);
+    }
+
+    Mirror mirror(String url) {
+        policy.check(url);
+        Remote.Access access = policy.access(url);
+        if (Policy.isSsh(url) && access instanceof Remote.Open && !policy.ownSshKeys()) {
+            throw Fault.user("%s needs an ssh-key among the pipeline's credentials", url);
+        }
+        return mirrors.computeIfAbsent(
+                url, any -> Mirror.ofThirdParty(mirrorFolder, new Remote(url, access), GIT_SILENCE));
+    }
+
+    /** By repo, not by server: one that is missing must not count against the others on its host. */
+    Map<String, ObjectId> fetch(String url) {
+        Mirror mirror = mirror(url);
+        return outages.call(url, () -> {
+            try {
+                return mirror.fetch();
+            } catch (Fault unreadable) {
+                throw new IOException(String.valueOf(unreadable.getMessage()).replace("cannot read " + url + ": ", ""));
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        mirrors.values().forEach(Mirror::close);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.platen.renderer.remote;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.core.record.Fault;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.jgit.lib.Constants;
+
+/** Something outside the source repo, named in a way that may come to stand for other content. */
+public sealed interface Reference {
+
+    /** Its name in receipts, from which it can be resolved again. */
+    String key();
+
+    String url();
+
+    static Optional<Reference> parse(String key) {
+        List<String> words = Splitter.on(' ').limit(4).splitToList(key);
+        return Optional.ofNullable(
+                switch (words.get(0) + words.size()) {
+                    case "chart4" -> new Chart(words.get(1), words.get(2), words.get(3));
+                    case "git4" ->
+                        new GitRevision(words.get(1), words.get(2).replaceFirst("^prefix=", ""), words.get(3));
+                    case "file2" -> new WebFile(words.get(1));
+                    default -> null;
+                });
+    }
+
+    /** A chart in an HTTP repository, or in an OCI registry if the URL is {@code oci://}. The version may be a range. */
+    record Chart(String url, String name, String version) implements Reference {
+
+        public Chart {
+            url = CharMatcher.is('/').trimTrailingFrom(checked(url.contains("://") ? url : "oci://" + url));
+            version = version.isBlank() ? "*" : version.strip();
+            if (!url.matches("(https?|oci)://.+") || !name.matches("\\w[\\w.-]*(/\\w[\\w.-]*)*")) {
+                throw Fault.user("'%s' in %s is not a chart in an https or oci repository", name, url);
+            }
+        }
+
+        /** From {@code oci://HOST/PATH/NAME}. */
+        public static Chart at(String url, String version) {
+            String trimmed = CharMatcher.is('/').trimTrailingFrom(url);
+            int slash = trimmed.lastIndexOf('/');
+            return new Chart(trimmed.substring(0, slash), trimmed.substring(slash + 1), version);
+        }
+
+        @Override
+        public String key() {
+            return "chart " + url + " " + name + " " + version;
+        }
+    }
+
+    /** A branch, tag or commit, or a range over the tags that start with {@code tagPrefix}. */
+    record GitRevision(String url, String tagPrefix, String revision) implements Reference {
+
+        public GitRevision {
+            checked(url);
+            tagPrefix = CharMatcher.whitespace().removeFrom(tagPrefix);
+            revision = revision.isBlank() ? Constants.HEAD : revision;
+        }
+
+        @Override
+        public String key() {
+            return "git " + url + " prefix=" + tagPrefix + " " + revision;
+        }
+    }
+
+    record WebFile(String url) implements Reference {
+
+        public WebFile {
+            if (!checked(url).matches("https?://.+")) {
+                throw Fault.user("%s is not an https or http URL", url);
+            }
+        }
+
+        @Override
+        public String key() {
+            return "file " + url;
+        }
+    }
+
+    @CanIgnoreReturnValue
+    private static String checked(String url) {
+        if (url.matches("(?s)(https?|oci)://[^/]*:[^/]*@.*")) {
+            throw Fault.user(
+                    "a URL is published in receipts, so it must hold no password; the operator can set 'credentials'");
+        }
+        if (CharMatcher.whitespace().matchesAnyOf(url)) {
+            throw Fault.user("the URL '%s' has a space in it", url);
+        }
+        return url;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.platen.renderer.source.helmfile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Maps;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Secret;
+import dev.platen.renderer.config.HelmfileSettings;
+import dev.platen.renderer.config.PluginSettings;
+import dev.platen.renderer.config.RepoFiles;
+import dev.platen.renderer.source.Context;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.source.Source;
+import dev.platen.renderer.tool.Toolbox;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A helmfile, from a {@code helmfile} block or from the {@code plugin} block that Argo CD's plugin would get. */
+public record HelmfileSource(Entry folder, HelmfileSettings settings, Optional<PluginSettings> plugin)
+        implements Source {
+
+    public static final List<String> FILE_NAMES = Helmfile.FORMS;
+
+    @Override
+    public Render prepare(Inputs inputs, Context context) {
+        var tools = new HelmfileRun.Tools(
+                context.tool(Toolbox.HELMFILE), context.tool(Toolbox.HELM), context.tool(Toolbox.KUSTOMIZE));
+        Map<String, Secret> secrets = context.operatorVariables();
+        Map<String, String> process = new HashMap<>(Maps.transformValues(secrets, Secret::reveal));
+        process.put("PATH", "/usr/bin:/bin");
+        process.put("KUBE_VERSION", context.kubeVersion().orElse(""));
+        process.put("KUBE_API_VERSIONS", String.join(",", context.apiVersions()));
+        process.putAll(context.buildVariables(name -> !name.startsWith(Context.REVISION)));
+        process.putAll(plugin.map(block -> PluginVariables.of(block, context))
+                .orElseGet(() -> PluginVariables.of(settings, context)));
+        List<String> flags = flags(inputs, context);
+
+        Function<String, Optional<byte[]>> envFiles =
+                name -> inputs.addFile(inRepo(name)).map(inputs::read);
+        HelmfileInputs.add(
+                inputs,
+                folder,
+                settings.file().map(context::expand),
+                new Variables(process, envFiles),
+                context.declaredInputs());
+        // Given only to an app that asks for it, since every commit would then render the app again.
+        if (Json.text(List.of(settings, plugin)).contains(Context.REVISION) || inputs.mention(Context.REVISION)) {
+            process.putAll(context.buildVariables(name -> name.startsWith(Context.REVISION)));
+        }
+        return (workspace, lock) -> {
+            var variables = new Variables(process, envFiles);
+            Path directory = inputs.checkOut(workspace).resolve(folder.path());
+            List<String> all = new ArrayList<>(flags);
+            if (settings.stateValues().isPresent()) {
+                all.add("--state-values-file="
+                        + workspace.file(
+                                "state-values.yaml",
+                                Yaml.write(settings.stateValues().get()).getBytes(UTF_8)));
+            }
+            variables.set(
+                    Variables.GLOBAL_OPTIONS,
+                    Words.quote(all) + " "
+                            + variables.raw(Variables.GLOBAL_OPTIONS).orElse(""));
+            return new HelmfileRun(tools, context, workspace, secrets.values()).render(variables, directory, lock);
+        };
+    }
+
+    private List<String> flags(Inputs inputs, Context context) {
+        List<String> flags = new ArrayList<>();
+        settings.file()
+                .ifPresent(
+                        file -> flags.add("--file=" + existing("file", context.expand(file), inputs, folder.path())));
+        settings.environment().ifPresent(name -> flags.add("--environment=" + context.expand(name)));
+        settings.selectors().forEach(selector -> flags.add("--selector=" + context.expand(selector)));
+        // Helmfile looks for these beside each helmfile.
+        String beside = settings.file()
+                .map(file -> GitTree.parent(inRepo(context.expand(file))))
+                .orElse(folder.path());
+        settings.stateValuesFiles()
+                .forEach(file -> flags.add(
+                        "--state-values-file=" + existing("stateValuesFiles", context.expand(file), inputs, beside)));
+        return flags;
+    }
+
+    /** Adds a file or folder to the inputs, and returns the way to it from {@code from}. */
+    private String existing(String field, String path, Inputs inputs, String from) {
+        String resolved = Fault.at("helmfile." + field, () -> inRepo(path));
+        inputs.addAll(
+                inputs.find(resolved).orElseThrow(() -> Fault.user("helmfile.%s: %s does not exist", field, resolved)));
+        return Path.of("/", from).relativize(Path.of("/", resolved)).toString();
+    }
+
+    private String inRepo(String path) {
+        return RepoFiles.resolve(folder.path(), path);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.platen.renderer.source.kustomize;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.io.MoreFiles;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Ids;
+import dev.platen.renderer.config.RepoFiles;
+import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.remote.Reference;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.source.SchemaReferences;
+import dev.platen.renderer.tool.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Lays out kustomizations so that they build with no network: each remote thing is fetched, and its URL made a path. */
+final class Localizer {
+
+    private static final int MAX_BASES = 100;
+
+    private final Workspace workspace;
+    private final Lock lock;
+    private final Map<RemoteUrl.Base, Path> bases = new HashMap<>();
+    private boolean charts;
+
+    Localizer(Workspace workspace, Lock lock) {
+        this.workspace = workspace;
+        this.lock = lock;
+    }
+
+    /** Whether any of the kustomizations so far inflates a chart. */
+    boolean needsHelm() {
+        return charts;
+    }
+
+    /** {@code root} is a checkout of the closure's inputs. */
+    void localize(Closure closure, Path root) throws IOException {
+        for (Closure.ChartUse use : closure.charts()) {
+            charts = true;
+            Path folder = root.resolve(use.folder());
+            if (use.remote().isPresent()) {
+                GitTree chart = lock.chart(use.remote().get()).unpack();
+                var files = new Inputs(chart, Set.of());
+                files.addAll(chart.root());
+                MoreFiles.createParentDirectories(folder);
+                Files.move(files.checkOut(workspace), folder);
+            }
+            SchemaReferences.refuseOutside(folder);
+        }
+        for (Closure.RemoteUse use : closure.remotes()) {
+            Path file = root.resolve(use.kustomization().path());
+            Path folder = root.resolve(use.folder().path());
+            Optional<RemoteUrl.Base> base = use.mayBeFolder() ? RemoteUrl.base(use.url()) : Optional.empty();
+            Path local = base.isPresent() ? checkOut(base.get()) : download(use.url(), folder);
+            JsonNode kustomization = Yaml.read(use.kustomization().path(), Files.readAllBytes(file))
+                    .json();
+            Files.writeString(
+                    file,
+                    Yaml.write(replace(
+                            kustomization, use.url(), folder.relativize(local).toString())));
+        }
+    }
+
+    private Path checkOut(RemoteUrl.Base base) throws IOException {
+        Path known = bases.get(base);
+        if (known != null) {
+            return known;
+        }
+        if (bases.size() == MAX_BASES) {
+            throw Fault.user("the app reaches more than %d remote bases", MAX_BASES);
+        }
+        var inputs = new Inputs(lock.commit(base.revision()).tree(), Set.of());
+        var closure = new Closure(inputs);
+        Entry folder = Fault.at(base.revision().url(), () -> {
+            Entry found = inputs.find(RepoFiles.resolve("", base.folder()))
+                    .filter(Entry::isFolder)
+                    .orElseThrow(() -> Fault.user("the folder %s does not exist", base.folder()));
+            closure.addKustomization(found);
+            return found;
+        });
+        Path root = inputs.checkOut(workspace);
+        bases.put(base, root.resolve(folder.path()));
+        localize(closure, root);
+        return root.resolve(folder.path());
+    }
+
+    /** Kustomize reads files only below the kustomization. The name is kept, since a generator makes a key of it. */
+    private Path download(String url, Path folder) throws IOException {
+        byte[] content = lock.file(new Reference.WebFile(url));
+        String name = url.substring(url.lastIndexOf('/') + 1).replaceFirst("^\\.*$", "file");
+        return Files.write(
+                Files.createDirectories(folder.resolve(".remote-" + Ids.sha256(url)))
+                        .resolve(name),
+                content);
+    }
+
+    private static JsonNode replace(JsonNode node, String url, String path) {
+        if (node instanceof ObjectNode object) {
+            // A generator's literals are data, even if they spell the same URL.
+            object.properties().stream()
+                    .filter(field -> !Set.of("literals", "commonAnnotations", "annotations", "valuesInline", "repo")
+                            .contains(field.getKey()))
+                    .forEach(field -> field.setValue(replace(field.getValue(), url, path)));
+        } else if (node instanceof ArrayNode array) {
+            IntStream.range(0, array.size()).forEach(i -> array.set(i, replace(array.get(i), url, path)));
+        } else if (node.asText().equals(url) || node.asText().endsWith("=" + url)) {
+            return TextNode.valueOf(node.asText().replace(url, path));
+        }
+        return node;
+    }
+}
