@@ -19,7 +19,7 @@ public final class Diff {
 
     private Diff() {}
 
-    /** A unified diff, with each file under {@code folder}. Empty if the manifests are the same. */
+    /** A unified diff, with each file under {@code folder}, and Secret values masked. Empty if the manifests are the same. */
     public static String unified(String folder, Folder before, Folder after) {
         var out = new ByteArrayOutputStream();
         try (var formatter = new DiffFormatter(out)) {
@@ -34,8 +34,9 @@ public final class Diff {
                                     old.isPresent() ? "a/" + path : "/dev/null",
                                     now.isPresent() ? "b/" + path : "/dev/null")
                             .getBytes(UTF_8));
-                    var a = new RawText(old.orElse("").getBytes(UTF_8));
-                    var b = new RawText(now.orElse("").getBytes(UTF_8));
+                    var a = new RawText(Masking.apply(old.orElse(""), "").getBytes(UTF_8));
+                    var b = new RawText(
+                            Masking.apply(now.orElse(""), old.orElse("")).getBytes(UTF_8));
                     formatter.format(new HistogramDiff().diff(RawTextComparator.DEFAULT, a, b), a, b);
                 }
             }

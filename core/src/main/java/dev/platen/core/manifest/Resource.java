@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  */
 public record Resource(ObjectNode object, String text, String origin) {
 
-    private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+    static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
     public Resource {
         for (String field : List.of("apiVersion", "kind")) {
@@ -63,9 +63,18 @@ public record Resource(ObjectNode object, String text, String origin) {
                         Ids.sha256(object.toString()));
     }
 
-    /** The fields that hold a value, such as {@code data.password}, if this is a Secret. */
+    public boolean isSecret() {
+        return kind().equals("Secret") && group().isEmpty();
+    }
+
+    /** Whether SOPS has encrypted it, in part or whole. */
+    public boolean isEncrypted() {
+        return object.at("/sops/mac").isTextual();
+    }
+
+    /** The fields that hold a value in plain text, such as {@code data.password}, if this is a Secret. */
     public List<String> secretFields() {
-        if (!kind().equals("Secret") || !group().isEmpty()) {
+        if (!isSecret()) {
             return List.of();
         }
         List<String> fields = new ArrayList<>();
@@ -76,6 +85,10 @@ public record Resource(ObjectNode object, String text, String origin) {
             }
             values.propertyStream()
                     .filter(field -> holdsValue(field.getValue()) || isMistakenForSyntax(field.getKey()))
+                    .filter(field -> !(isEncrypted()
+                            && field.getValue()
+                                    .asText()
+                                    .matches("ENC\\[AES256_GCM,data:[^,]*,iv:[^,]+,tag:[^,]+,type:\\w+]")))
                     .forEach(field -> fields.add(section + "." + field.getKey()));
         }
         // "kubectl get" gives the values a second time, in an annotation.

@@ -13,6 +13,10 @@ public final class SecretCheck {
 
     /** The resources that may be published. A Secret whose values are all empty is a placeholder, and always may. */
     public static List<Resource> apply(App app, List<Resource> resources, Consumer<String> warn) {
+        resources.stream()
+                .filter(resource -> resource.isSecret() && resource.isEncrypted())
+                .forEach(secret -> warn.accept(
+                        secret.id(app.namespace()) + " is encrypted with SOPS, which Argo CD cannot decrypt unaided"));
         List<String> found = resources.stream()
                 .filter(resource -> !resource.secretFields().isEmpty())
                 .map(secret ->

@@ -8,6 +8,7 @@ import dev.platen.core.manifest.Resource;
 import dev.platen.core.manifest.ResourceId;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Folder;
+import dev.platen.renderer.check.ArgoTraps;
 import dev.platen.renderer.check.Duplicates;
 import dev.platen.renderer.check.SecretCheck;
 import dev.platen.renderer.config.App;
@@ -23,8 +24,8 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** An app's checked resources, in the tool's order. The server and the command line both get their bytes from here. */
-public record Rendering(App app, List<Resource> resources, List<String> warnings) {
+/** An app's checked resources, in the tool's order, and its files without a receipt. The server and the command line both get their bytes from here. */
+public record Rendering(App app, List<Resource> resources, Folder folder, List<String> warnings) {
 
     /** Runs the tool. Throws a {@link Fault} if it fails, or its output may not be published. */
     public static Rendering of(Recipe recipe, Toolbox toolbox, Lock lock) {
@@ -47,22 +48,23 @@ public record Rendering(App app, List<Resource> resources, List<String> warnings
                                 .collect(joining(" and ")));
             }
             List<Resource> allowed = SecretCheck.apply(app, List.copyOf(resources.values()), workspace::warn);
-            return new Rendering(app, allowed, workspace.warnings());
+            Folder folder = layOut(app, allowed);
+            ArgoTraps.in(folder).forEach(workspace::warn);
+            return new Rendering(app, allowed, folder, workspace.warnings());
         } catch (IOException e) {
             throw Fault.passing("cannot use the scratch folder: %s", e);
         }
     }
 
-    /** The files, without a receipt. */
-    public Folder folder() {
+    private static Folder layOut(App app, List<Resource> resources) {
         return new Folder(
                 switch (app.layout()) {
                     case SINGLE -> ImmutableSortedMap.of("manifest.yaml", Manifests.join(resources));
-                    case SPLIT -> filePerResource();
+                    case SPLIT -> filePerResource(app, resources);
                 });
     }
 
-    private SortedMap<String, String> filePerResource() {
+    private static SortedMap<String, String> filePerResource(App app, List<Resource> resources) {
         SortedMap<String, String> files = new TreeMap<>();
         for (Resource resource : resources) {
             ResourceId id = resource.id(app.namespace());

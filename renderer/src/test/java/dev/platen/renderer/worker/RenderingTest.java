@@ -3,8 +3,11 @@ package dev.platen.renderer.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.ImmutableSortedMap;
+import dev.platen.core.record.Folder;
 import dev.platen.core.testing.TestRepo;
 import dev.platen.renderer.Project;
+import dev.platen.renderer.check.ArgoTraps;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -115,5 +118,32 @@ class RenderingTest {
                 .containsExactly(Map.entry(
                         "manifest.yaml",
                         TestRepo.configMap("a", "1") + "---\n" + job.formatted(1) + "---\n" + job.formatted(2)));
+    }
+
+    @Test
+    void letsASopsSecretPassWithAWarningUnlessAValueIsPlain() {
+        String encrypted = "data: {password: 'ENC[AES256_GCM,data:AA==,iv:AA==,tag:AA==,type:str]'%s}, sops: {mac: x}";
+        project.repo.write("app/secret.yaml", SECRET.formatted(encrypted.formatted("")));
+        assertThat(project.render(APP).warnings())
+                .containsExactly("Secret login is encrypted with SOPS, which Argo CD cannot decrypt unaided");
+
+        project.repo.write("app/secret.yaml", SECRET.formatted(encrypted.formatted(", added: marker")));
+        assertThatThrownBy(() -> project.render(APP)).hasMessageEndingWith("Secret login (data.added)");
+    }
+
+    @Test
+    void warnsOfWhatArgoCdWouldNotRead() {
+        project.repo.chart("chart").write("chart/values.yaml", "value: '" + ArgoTraps.SKIP_MARKER + "'");
+        assertThat(project.render("source: {path: chart}").warnings())
+                .singleElement()
+                .asString()
+                .startsWith("configmap-shop.yaml holds the text");
+
+        assertThat(ArgoTraps.in(new Folder(ImmutableSortedMap.of("a.yaml", "é".repeat(5_000_000)))))
+                .isEmpty();
+        assertThat(ArgoTraps.in(new Folder(ImmutableSortedMap.of("a.yaml", "é".repeat(5_000_000), "b.yaml", "x"))))
+                .singleElement()
+                .asString()
+                .startsWith("the folder has 10,000,001 bytes");
     }
 }

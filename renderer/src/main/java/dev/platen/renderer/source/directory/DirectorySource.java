@@ -11,6 +11,7 @@ import dev.platen.core.manifest.Resource;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Json;
+import dev.platen.renderer.check.ArgoTraps;
 import dev.platen.renderer.config.DirectorySettings;
 import dev.platen.renderer.config.Glob;
 import dev.platen.renderer.source.Context;
@@ -31,7 +32,6 @@ public record DirectorySource(Entry folder, DirectorySettings settings) implemen
 
     private static final Pattern MANIFEST = Pattern.compile("(?s).*\\.(yaml|yml|json|jsonnet)");
     private static final Pattern TOP_KEY = Pattern.compile("(?im)^(apiVersion|kind|metadata):");
-    private static final String SKIP_MARKER = "+argocd:skip-file-rendering";
 
     @Override
     public Render prepare(Inputs inputs, Context context) {
@@ -78,7 +78,7 @@ public record DirectorySource(Entry folder, DirectorySettings settings) implemen
     /** Empty for a file that is some other data. */
     private static Optional<List<Resource>> read(String path, byte[] bytes) {
         String text = Yaml.text(path, bytes);
-        if (text.contains(SKIP_MARKER)) {
+        if (text.contains(ArgoTraps.SKIP_MARKER)) {
             return Optional.of(List.of());
         }
         if (path.endsWith(".jsonnet")) {
