@@ -138,6 +138,23 @@ class CacheBustingTest {
     }
 
     @Test
+    void aMoveOfOneInputKeepsThePinsOfTheOthers() {
+        TestRepo other = TestRepo.create(temp.resolve("other"));
+        other.write("values.yaml", "value: a").commit();
+        configure("http", "1.0.0", "shop");
+        rig.source.commit();
+        rig.source.write(
+                "platen.yaml",
+                rig.source.read("main", "platen.yaml").replace("{ref: v}", "{ref: v, repoURL: '" + other.url() + "'}"));
+        rig.push();
+        charts.down = true;
+        other.write("values.yaml", "value: b").commit();
+
+        rig.watch();
+        assertThat(published()).isEqualTo("one b");
+    }
+
+    @Test
     void aBranchOfAnotherRepoIsFollowed() {
         TestRepo other = TestRepo.create(temp.resolve("other"));
         other.write("app/map.yaml", TestRepo.configMap("shop-web", "1")).commit();

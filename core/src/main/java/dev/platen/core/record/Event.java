@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A reason to look at a pipeline. It decides neither the commit nor the changed files. */
@@ -49,6 +50,9 @@ public record Event(String id, String pipeline, Instant at, String sender, Cause
         }
     }
 
-    /** A remote input of these apps stands for other content now. */
-    public record Moved(List<AppId> apps) implements Cause {}
+    /** Remote inputs stand for other content now. */
+    public record Moved(List<Move> moves) implements Cause {}
+
+    /** {@code remotes} are all of the app's pins as they are to be, whether they moved or not. */
+    public record Move(AppId app, Map<String, String> remotes) {}
 }

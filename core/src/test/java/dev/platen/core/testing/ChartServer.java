@@ -1,6 +1,7 @@
 package dev.platen.core.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
@@ -13,6 +14,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A chart repository under {@code /charts} and an OCI registry under {@code /v2}, on loopback. */
@@ -39,6 +42,11 @@ public final class ChartServer implements AutoCloseable {
     public final Map<String, String> redirects = new ConcurrentHashMap<>();
     public volatile boolean needsLogin;
     public volatile boolean down;
+
+    /** While it is set, a request gets no answer. */
+    public volatile boolean silent;
+
+    public volatile Consumer<String> onRequest = path -> {};
 
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -134,11 +142,13 @@ public final class ChartServer implements AutoCloseable {
     private void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
 
+            await().forever().pollInSameThread().pollDelay(Duration.ZERO).until(() -> !silent);
             String path = exchange.getRequestURI().getPath();
             String authorization =
                     Strings.nullToEmpty(exchange.getRequestHeaders().getFirst("Authorization"));
             requests.add(exchange.getRequestMethod() + " " + path);
             authorizations.add(authorization);
+            onRequest.accept(path);
             byte[] body = path.equals("/token") ? "{\"token\": \"granted\"}".getBytes(UTF_8) : files.get(path);
             var headers = exchange.getResponseHeaders();
             if (needsLogin && !authorization.equals(path.startsWith("/v2") ? "Bearer granted" : LOGIN)) {

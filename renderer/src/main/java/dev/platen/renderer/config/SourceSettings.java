@@ -31,7 +31,7 @@ public record SourceSettings(
             throw Fault.user("give at most one of helm, kustomize, directory, plugin and helmfile");
         }
         if (path.isEmpty() && chart.isEmpty() && ref.isEmpty()) {
-            throw Fault.user("'path' is required");
+            throw Fault.user("'path' is required, or 'chart' for a chart repository");
         }
         if (chart.isPresent() && (repoURL.isEmpty() || ref.isPresent())) {
             throw Fault.user("a source with 'chart' needs a 'repoURL', and cannot have a 'ref'");

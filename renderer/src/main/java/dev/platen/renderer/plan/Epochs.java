@@ -16,7 +16,8 @@ final class Epochs {
 
     private record Scope(Optional<String> environment, Optional<String> app) {}
 
-    private record Epoch(long order, String id) {}
+    /** {@code remotes} are the pins that it starts with. */
+    record Epoch(long order, String id, Map<String, String> remotes) {}
 
     private final Map<Scope, Epoch> latest = new HashMap<>();
     private long order;
@@ -26,23 +27,25 @@ final class Epochs {
             if (event.cause() instanceof Event.Refresh refresh) {
                 latest.put(
                         new Scope(refresh.environment(), refresh.app()),
-                        new Epoch(order++, Job.REFRESH_EPOCH + event.id()));
+                        new Epoch(order++, Job.REFRESH_EPOCH + event.id(), Map.of()));
             } else if (event.cause() instanceof Event.Moved moved) {
-                var epoch = new Epoch(order++, "moved-" + event.id());
-                moved.apps()
-                        .forEach(app ->
-                                latest.put(new Scope(Optional.of(app.environment()), Optional.of(app.name())), epoch));
+                for (Event.Move move : moved.moves()) {
+                    latest.put(
+                            new Scope(
+                                    Optional.of(move.app().environment()),
+                                    Optional.of(move.app().name())),
+                            new Epoch(order++, "moved-" + event.id(), move.remotes()));
+                }
             }
         }
     }
 
-    synchronized Optional<String> of(AppId app) {
+    synchronized Optional<Epoch> of(AppId app) {
         return Stream.of(Optional.of(app.environment()), Optional.<String>empty())
                 .flatMap(environment -> Stream.of(
                         new Scope(environment, Optional.of(app.name())), new Scope(environment, Optional.empty())))
                 .map(latest::get)
                 .filter(Objects::nonNull)
-                .max(Comparator.comparingLong(Epoch::order))
-                .map(Epoch::id);
+                .max(Comparator.comparingLong(Epoch::order));
     }
 }

@@ -49,7 +49,7 @@ final class Memory {
     }
 
     Optional<String> epoch(AppId app, Optional<Receipt> receipt) {
-        return epochs.of(app).or(() -> receipt.flatMap(Receipt::epoch));
+        return epochs.of(app).map(Epochs.Epoch::id).or(() -> receipt.flatMap(Receipt::epoch));
     }
 
     /** The remote inputs that a render under {@code epoch} is to keep. */
@@ -57,6 +57,7 @@ final class Memory {
         return receipt.filter(last -> last.epoch().equals(epoch)
                         || Optional.ofNullable(confirmed.get(app)).equals(epoch))
                 .map(Receipt::remotes)
+                .or(() -> epochs.of(app).map(Epochs.Epoch::remotes))
                 .orElse(Map.of());
     }
 

@@ -1,7 +1,9 @@
 package dev.platen.renderer.plan;
 
+import dev.platen.core.git.GitTree;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.Fault;
 import dev.platen.renderer.config.DirectorySettings;
 import dev.platen.renderer.config.Field;
 import dev.platen.renderer.config.HelmSettings;
@@ -42,6 +44,11 @@ record SourceKind(String name, Record settings, Source source) {
         }
         if (settings.helmfile().isPresent() || markers.stream().anyMatch(HelmfileSource.FILE_NAMES::contains)) {
             return new SourceKind("helmfile", helmfile, new HelmfileSource(folder, helmfile, Optional.empty()));
+        }
+        if (markers.contains("helmfile.yml")) {
+            throw Fault.user(
+                    "%s: helmfile finds only helmfile.yaml; rename it, or name it in helmfile.file",
+                    GitTree.join(folder.path(), "helmfile.yml"));
         }
         DirectorySettings directory = orDefault(settings.directory(), DirectorySettings.class);
         return new SourceKind("directory", directory, new DirectorySource(folder, directory));

@@ -16,10 +16,10 @@ import dev.platen.core.record.Run;
 import dev.platen.renderer.remote.Outside;
 import dev.platen.renderer.remote.Reference;
 import dev.platen.renderer.remote.Resolver;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -72,9 +72,14 @@ public final class Watcher {
                 .filter(current -> !current.equals(pin))
                 .ifPresent(current ->
                         moved.computeIfAbsent(app, any -> new TreeMap<>()).put(key, current))));
-        List<AppId> news = moved.keySet().stream()
-                .filter(app -> !Objects.equals(moved.get(app), announced.get(app)))
-                .toList();
+        List<Event.Move> news = new ArrayList<>();
+        moved.forEach((app, pins) -> {
+            if (!pins.equals(announced.get(app))) {
+                Map<String, String> all = new TreeMap<>(recorded.getOrDefault(app, Map.of()));
+                all.putAll(pins);
+                news.add(new Event.Move(app, all));
+            }
+        });
         announced.clear();
         announced.putAll(moved);
         return Optional.of(news)

@@ -40,6 +40,13 @@ record ChartIndex(Map<String, Map<String, Offer>> charts) {
         return new ChartIndex(charts);
     }
 
+    /** For a message about a version that is not there. */
+    String summary(String name) {
+        return charts.containsKey(name)
+                ? "the newest is " + best(name, "*").map(Offer::version).orElse("a pre-release")
+                : "it has no version of that chart";
+    }
+
     Optional<Offer> best(String name, String wanted) {
         Map<String, Offer> offers = charts.getOrDefault(name, Map.of());
         return Versions.best(offers.keySet(), wanted).map(offers::get);

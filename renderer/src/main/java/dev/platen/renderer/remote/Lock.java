@@ -1,6 +1,7 @@
 package dev.platen.renderer.remote;
 
 import com.google.common.collect.ImmutableSortedMap;
+import dev.platen.core.record.Fault;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -12,10 +13,13 @@ import java.util.TreeMap;
  */
 public final class Lock {
 
+    private static final String UNRESOLVED = "unresolved";
+
     private final Resolver resolver;
     private final Map<String, String> earlier;
     private final boolean force;
     private final SortedMap<String, String> used = new TreeMap<>();
+    private boolean watchedAnew;
 
     /** With {@code force}, a chart that is not pinned is downloaded even if nothing says that it changed. */
     public Lock(Resolver resolver, Map<String, String> earlier, boolean force) {
@@ -45,16 +49,39 @@ public final class Lock {
     /**
      * Records something that a program fetched by itself, so that a move is noticed. An earlier pin stays: the program
      * may have used its own old copy, and only the refresh that follows a move drops that.
+     *
+     * @return why it cannot be resolved now; then whatever it is first resolved to counts as a move
      */
-    public void watch(Reference reference) {
-        used.put(reference.key(), pinned(reference).orElseGet(() -> resolver.pin(reference)));
+    public Optional<String> watch(Reference reference) {
+        try {
+            used.put(reference.key(), pinned(reference).orElseGet(() -> resolver.pin(reference)));
+            watchedAnew |= pinned(reference).isEmpty();
+            return Optional.empty();
+        } catch (Fault fault) {
+            if (!fault.failure().mayPass()) {
+                throw fault;
+            }
+            used.put(reference.key(), UNRESOLVED);
+            return Optional.of(fault.failure().message());
+        }
+    }
+
+    /** Whether something was resolved only after a program had fetched it. */
+    public boolean hasWatchedAnythingNew() {
+        return watchedAnew;
+    }
+
+    public Resolver resolver() {
+        return resolver;
     }
 
     /** Whether a render that used {@code pins} is the one that this lock would give. */
     public boolean agreesWith(Map<String, String> pins) {
         return pins.entrySet().stream()
                 .allMatch(pin -> Optional.ofNullable(earlier.get(pin.getKey()))
-                        .or(() -> Reference.parse(pin.getKey()).map(resolver::pin))
+                        .or(() -> Reference.parse(pin.getKey())
+                                .filter(any -> !pin.getValue().equals(UNRESOLVED))
+                                .map(resolver::pin))
                         .equals(Optional.of(pin.getValue())));
     }
 

@@ -1,6 +1,7 @@
 package dev.platen.renderer.remote;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.core.record.Fault;
 import java.io.IOException;
 import java.time.Duration;
@@ -61,19 +62,23 @@ final class Outages {
         return mine.isDone() && !mine.isCompletedExceptionally() ? mine.join() : attempt(server, request);
     }
 
+    /** Starts an outage, as a request that failed does. Returns what to say about it. */
+    @CanIgnoreReturnValue
+    Fault begin(String server, String cause) {
+        String why = "%s is unreachable: %s".formatted(server, cause);
+        outages.put(server, new Outage(why, CompletableFuture.completedFuture(null), Instant.now()));
+        return Fault.passing("%s", why);
+    }
+
     private <T> T attempt(String server, Request<T> request) {
         try {
             T answer = request.send();
             outages.remove(server);
             return answer;
         } catch (IOException e) {
-            String why = "%s is unreachable: %s"
-                    .formatted(
-                            server,
-                            Objects.requireNonNullElse(
-                                    e.getMessage(), e.getClass().getSimpleName()));
-            outages.put(server, new Outage(why, CompletableFuture.completedFuture(null), Instant.now()));
-            throw Fault.passing("%s", why);
+            throw begin(
+                    server,
+                    Objects.requireNonNullElse(e.getMessage(), e.getClass().getSimpleName()));
         } catch (Fault answered) {
             outages.remove(server);
             throw answered;

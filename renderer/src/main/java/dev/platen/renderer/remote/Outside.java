@@ -20,7 +20,7 @@ public final class Outside implements AutoCloseable {
     final Web web;
     final Blobs blobs;
 
-    private final Outages outages = new Outages();
+    final Outages outages = new Outages();
     private final Path mirrorFolder;
     private final ConcurrentMap<String, Mirror> mirrors = new ConcurrentHashMap<>();
 
@@ -53,7 +53,8 @@ public final class Outside implements AutoCloseable {
             try {
                 return mirror.fetch();
             } catch (Fault unreadable) {
-                throw new IOException(String.valueOf(unreadable.getMessage()).replace("cannot read " + url + ": ", ""));
+                throw new IOException(String.valueOf(unreadable.getMessage())
+                        .replace("cannot read " + url + ": ", "it was read as a Git repo: "));
             }
         });
     }

@@ -2,7 +2,6 @@ package dev.platen.renderer.remote;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.core.record.Fault;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +36,9 @@ public sealed interface Reference {
             if (!url.matches("(https?|oci)://.+") || !name.matches("\\w[\\w.-]*(/\\w[\\w.-]*)*")) {
                 throw Fault.user("'%s' in %s is not a chart in an https or oci repository", name, url);
             }
+            if (!version.startsWith("sha256:") && !Versions.isVersionOrRange(version)) {
+                throw Fault.user("'%s' is not a version or range of the chart %s; '*' means the newest", version, name);
+            }
         }
 
         /** From {@code oci://HOST/PATH/NAME}. */
@@ -56,7 +58,7 @@ public sealed interface Reference {
     record GitRevision(String url, String tagPrefix, String revision) implements Reference {
 
         public GitRevision {
-            checked(url);
+            url = checked(url);
             tagPrefix = CharMatcher.whitespace().removeFrom(tagPrefix);
             revision = revision.isBlank() ? Constants.HEAD : revision;
         }
@@ -70,7 +72,8 @@ public sealed interface Reference {
     record WebFile(String url) implements Reference {
 
         public WebFile {
-            if (!checked(url).matches("https?://.+")) {
+            url = checked(url);
+            if (!url.matches("https?://.+")) {
                 throw Fault.user("%s is not an https or http URL", url);
             }
         }
@@ -81,15 +84,16 @@ public sealed interface Reference {
         }
     }
 
-    @CanIgnoreReturnValue
+    /** Without its user, which may be a token, and which only the operator's credentials decide. */
     private static String checked(String url) {
-        if (url.matches("(?s)(https?|oci)://[^/]*:[^/]*@.*")) {
+        if (url.matches(
+                "(?is)(https?|oci)://[^/]*:[^/]*@.*|.*[?&][\\w-]*(token|secret|password|signature|api_?key)=.*")) {
             throw Fault.user(
-                    "a URL is published in receipts, so it must hold no password; the operator can set 'credentials'");
+                    "a URL is published in receipts, so it must hold no password or token; the operator can set 'credentials'");
         }
         if (CharMatcher.whitespace().matchesAnyOf(url)) {
             throw Fault.user("the URL '%s' has a space in it", url);
         }
-        return url;
+        return url.replaceFirst("^((https?|oci)://)[^/]*@", "$1");
     }
 }

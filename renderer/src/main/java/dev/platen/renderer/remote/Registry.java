@@ -56,6 +56,11 @@ final class Registry {
         return blobs.get(digest).flatMap(Registry::layer).flatMap(blobs::get);
     }
 
+    /** Returns if the registry answers, whatever it says. */
+    void reach() {
+        web.send("HEAD", base + "tags/list", "*/*", Optional.empty());
+    }
+
     /** A tag cannot have a plus, so Helm writes an underscore. */
     String version(String wanted) {
         if (Versions.isExact(wanted) || wanted.startsWith("sha256:")) {
@@ -64,7 +69,10 @@ final class Registry {
         List<String> tags = new ArrayList<>();
         Optional<String> page = Optional.of(base + "tags/list");
         for (int pages = 0; page.isPresent() && pages < MAX_PAGES; pages++) {
-            Web.Answer answer = get(page.get(), "application/json").orFail();
+            String url = page.get();
+            Web.Answer answer = Fault.at(
+                    name + ", an OCI registry",
+                    () -> get(url, "application/json").orFail());
             json(answer).path("tags").forEach(tag -> tags.add(tag.asText().replace('_', '+')));
             page = answer.header("link")
                     .map(NEXT_PAGE::matcher)

@@ -43,6 +43,20 @@ public final class Resolver {
                 : Blobs.digest(file((Reference.WebFile) reference, Optional.empty()));
     }
 
+    /** Says that the chart's server has left another program waiting. */
+    public void suspect(Reference.Chart chart) {
+        outside.outages.begin(Policy.server(chart.url()), "it left a render waiting");
+    }
+
+    /** Throws a {@link Fault} if the chart's server does not answer, and quickly if it is a suspect. */
+    public void reach(Reference.Chart chart) {
+        if (chart.url().startsWith("oci://")) {
+            registry(chart).reach();
+        } else {
+            outside.web.send("HEAD", chart.url() + "/index.yaml", "*/*", Optional.empty());
+        }
+    }
+
     /** The pinned chart. If nobody has that any more, the one that the reference stands for now. */
     Archive chart(Reference.Chart chart, Optional<String> pin, boolean force) {
         outside.policy.check(chart.url());
@@ -58,7 +72,11 @@ public final class Resolver {
                 .or(() ->
                         once(List.of(chart, force), () -> oci ? pull(chart) : download(chart, chart.version(), force)))
                 .orElseThrow(() -> Fault.passing(
-                        "%s has no chart %s whose version fits '%s'", chart.url(), chart.name(), chart.version()));
+                        "%s has no chart %s whose version fits '%s'%s",
+                        chart.url(),
+                        chart.name(),
+                        chart.version(),
+                        oci ? "" : "; " + index(chart).summary(chart.name())));
     }
 
     Commit commit(Reference.GitRevision wanted, Optional<String> pin) {
@@ -82,14 +100,16 @@ public final class Resolver {
                 .orElseGet(() -> once(List.of(file), () -> outside.blobs.current(file.url(), "", true)));
     }
 
+    private ChartIndex index(Reference.Chart chart) {
+        return once(List.of(chart.url(), "index"), () -> ChartIndex.fetch(outside.web, chart.url()));
+    }
+
     private Optional<Archive> download(Reference.Chart chart, String wanted, boolean force) {
-        return once(List.of(chart.url(), "index"), () -> ChartIndex.fetch(outside.web, chart.url()))
-                .best(chart.name(), wanted)
-                .map(offer -> {
-                    String url = Web.resolve(chart.url() + "/", offer.url());
-                    byte[] bytes = once(List.of(url, force), () -> outside.blobs.current(url, offer.digest(), force));
-                    return new Archive(offer.version(), Blobs.digest(bytes), bytes);
-                });
+        return index(chart).best(chart.name(), wanted).map(offer -> {
+            String url = Web.resolve(chart.url() + "/", offer.url());
+            byte[] bytes = once(List.of(url, force), () -> outside.blobs.current(url, offer.digest(), force));
+            return new Archive(offer.version(), Blobs.digest(bytes), bytes);
+        });
     }
 
     private Optional<Archive> pull(Reference.Chart chart) {

@@ -13,7 +13,17 @@ public final class Versions {
 
     private static final Pattern VERSION = Pattern.compile("v?\\d+(\\.\\d+){0,2}([-+][\\w.+-]+)?");
 
+    private static final String TERM =
+            "(?:!=|>=|=>|<=|=<|~>|[=<>~^])?\\s*v?[0-9xX*]+(?:\\.[0-9xX*]+){0,2}(?:[-+][\\w.+-]+)?";
+    private static final String TERMS = TERM + "(?:(?:\\s*,\\s*|\\s+-\\s+|\\s+)" + TERM + ")*";
+    private static final Pattern RANGE = Pattern.compile(TERMS + "(?:\\s*\\|\\|\\s*" + TERMS + ")*");
+
     private Versions() {}
+
+    /** By Helm's grammar. The library would take most mistakes for "any version". */
+    static boolean isVersionOrRange(String wanted) {
+        return RANGE.matcher(wanted).matches();
+    }
 
     /** Whether it names one version, so that nothing needs to be listed. */
     static boolean isExact(String wanted) {
@@ -22,7 +32,7 @@ public final class Versions {
 
     /** Whether it can only be meant as a range. Git's own names never have these signs, or end in {@code .x}. */
     static boolean isRange(String wanted) {
-        return wanted.matches(".*[*^~<>= |].*|v?\\d+(\\.\\d+)?(\\.[xX])+");
+        return isVersionOrRange(wanted) && wanted.matches(".*[*^~<>= |].*|v?\\d+(\\.\\d+)?(\\.[xX])+");
     }
 
     /** The very version if it is there, else the highest that fits. */
@@ -52,6 +62,8 @@ public final class Versions {
         String rest = exclusion
                 .replaceAll("")
                 .replace("~>", "~")
+                .replace("=>", ">=")
+                .replace("=<", "<=")
                 .replaceAll("(?<![\\w.-])v(?=\\d)", "")
                 .strip()
                 .replaceAll("\\s+", " ");

@@ -124,9 +124,7 @@ final class Web {
         connection.setRequestProperty("User-Agent", "Platen");
         authorization.ifPresent(value -> connection.setRequestProperty("Authorization", value));
         int status = connection.getResponseCode();
-        if (status == 429 || (status >= 500 && status != 501)) {
-            throw new IOException("it answered " + status);
-        }
+
         Map<String, String> headers = connection.getHeaderFields().entrySet().stream()
                 .filter(header -> header.getKey() != null)
                 .collect(toMap(

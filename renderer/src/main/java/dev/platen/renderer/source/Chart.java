@@ -72,15 +72,18 @@ public record Chart(Entry folder, List<Local> local, List<Reference.Chart> remot
                 if (found.isPresent()) {
                     local.add(new Local(
                             text(declared, "name"), text(declared, "version"), read(inputs, found.get(), chain)));
-                } else if (!isVendored(inputs, folder, declared)) {
+                } else if (!isVendored(inputs, folder, text(declared, "name"), text(declared, "version"))) {
                     throw declared.near("repository").error("%s does not exist, and charts/ has no copy", repository);
                 }
-            } else if (!repository.isEmpty() && !isVendored(inputs, folder, declared)) {
+            } else if (!repository.isEmpty()) {
+                String version = locked.isEmpty() ? text(declared, "version") : lockedVersion(declared, locked);
+                if (isVendored(inputs, folder, text(declared, "name"), version)) {
+                    continue;
+                }
                 if (!repository.contains("://")) {
                     throw declared.near("repository")
                             .error("give the repository's URL in place of its alias %s", repository);
                 }
-                String version = locked.isEmpty() ? text(declared, "version") : lockedVersion(declared, locked);
                 remote.add(Fault.at(place, () -> new Reference.Chart(repository, text(declared, "name"), version)));
             }
         }
@@ -110,8 +113,7 @@ public record Chart(Entry folder, List<Local> local, List<Reference.Chart> remot
     }
 
     /** Whether {@code charts/} has a version that fits. Helm would take any other without a word. */
-    private static boolean isVendored(Inputs inputs, Entry folder, Field declared) {
-        String name = text(declared, "name");
+    private static boolean isVendored(Inputs inputs, Entry folder, String name, String wanted) {
         return inputs.find(GitTree.join(folder.path(), "charts")).stream()
                 .flatMap(charts -> inputs.children(charts).stream())
                 .flatMap(copy -> inputs
@@ -121,7 +123,7 @@ public record Chart(Entry folder, List<Local> local, List<Reference.Chart> remot
                         .map(chart -> text(chart, "version"))
                         .or(() -> packedVersion(name, copy.name()))
                         .stream())
-                .anyMatch(version -> Versions.fits(version, text(declared, "version")));
+                .anyMatch(version -> Versions.fits(version, wanted));
     }
 
     private static Optional<String> packedVersion(String name, String file) {

@@ -64,6 +64,11 @@ public final class Workspace implements AutoCloseable {
         return folder;
     }
 
+    /** A new, empty folder that no tool can reach, unless its {@link Launch} names a part of it. */
+    public Path hiddenFolder() throws IOException {
+        return Files.createTempDirectory(base, "hidden");
+    }
+
     /** A new file that holds {@code content}, at {@code path} in a folder of its own. */
     public Path file(String path, byte[] content) throws IOException {
         Path file = folder().resolve(path);

@@ -62,4 +62,16 @@ class PolicyTest {
         assertThatThrownBy(() -> from.apply("https://example.com/config.git").check(temp + "/repos/other.git"))
                 .hasMessageContaining("may not read");
     }
+
+    @Test
+    void keepsTokensInUrlsOutOfReceipts() {
+        assertThat(new Reference.GitRevision("https://marker@example.com/a.git", "", "").key())
+                .isEqualTo("git https://example.com/a.git prefix= HEAD");
+        for (String url :
+                List.of("https://a:marker@example.com/a", "https://example.com/a?ref=main&private_token=marker")) {
+            assertThatThrownBy(() -> new Reference.WebFile(url))
+                    .hasMessageContaining("no password or token")
+                    .hasMessageNotContaining("marker");
+        }
+    }
 }

@@ -118,8 +118,8 @@ class RemoteSourcesTest {
                 .isInstanceOfSatisfying(
                         Fault.class,
                         fault -> assertThat(fault.failure())
-                                .isEqualTo(Failure.passing(
-                                        charts.url("http") + " has no chart web whose version fits '9.x'")));
+                                .isEqualTo(Failure.passing(charts.url("http")
+                                        + " has no chart web whose version fits '9.x'; the newest is 2.0.0")));
     }
 
     @ParameterizedTest
@@ -132,7 +132,9 @@ class RemoteSourcesTest {
                 .write("shop/charts/web-2.0.0.tgz", charts.files.get("/charts/web-2.0.0.tgz"));
         assertThat(project.value("source: {path: shop}")).isEqualTo("two parent");
 
-        project.repo.write("shop/Chart.lock", dependency.formatted("1.0.0"));
+        project.repo
+                .write("shop/Chart.lock", dependency.formatted("1.0.0"))
+                .write("shop/charts/web-1.1.0+b.tgz", charts.files.get("/charts/web-1.1.0+b.tgz"));
         assertThat(project.value("source: {path: shop}")).isEqualTo("one parent");
 
         project.repo.write("shop/Chart.lock", dependency.formatted("2.0.0"));

@@ -1,11 +1,13 @@
 package dev.platen.renderer.remote;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VersionsTest {
 
@@ -29,11 +31,19 @@ class VersionsTest {
             1.0 - 1.3            ; v1.2.5
             >=2.0.0-0            ; 2.1.0-rc.1
             2.1.0-rc.1           ; 2.1.0-rc.1
-            latest               ; latest
+            => 1.3, =< 1.10      ; 1.10.0
             3.x                  ;
-            nonsense             ;
+
             """)
     void picksAsHelmDoes(String wanted, String expected) {
+        assertThat(Versions.isVersionOrRange(wanted)).isTrue();
         assertThat(Versions.best(OFFERED, wanted)).isEqualTo(Optional.ofNullable(expected));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"latest", "main", "<=1.0.0 ||", ">=1.0.0 <", "${VERSION}"})
+    void refusesWhatIsNoRange(String wanted) {
+        assertThatThrownBy(() -> new Reference.Chart("https://example.com", "web", wanted))
+                .hasMessageContaining("is not a version or range");
     }
 }

@@ -5,52 +5,63 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.record.Fault;
-import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.remote.Reference;
 import dev.platen.renderer.tool.Tool;
 import dev.platen.renderer.tool.Workspace;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Stands in for Helm, and notes each chart that helmfile has it fetch. Platen then watches those charts, so a helmfile's
- * range or republished version is noticed like any other.
+ * Stands in for Helm, and notes what helmfile has it fetch. Platen then watches those charts, so a helmfile's range or
+ * republished version is noticed like any other.
  */
 final class HelmLog {
 
+    /** A call is its folder and its words. Of {@code repo add}, only those before any password. */
     private static final String SCRIPT = """
             #!/bin/sh
-            for word; do
-              case $word in template | pull | fetch) printf '%%s\\037' "$@" "%s" >>%s; break ;; esac
-            done
-            exec %s "$@"
+            case "$1 $2" in
+              "repo add") printf '%%s\\037' "$PWD" "$1" "$2" "$3" "$4" "%1$s" >>%2$s ;;
+              *) for word; do
+                case $word in template | pull | fetch | dependency) printf '%%s\\037' "$PWD" "$@" "%1$s" >>%2$s; break ;; esac
+              done ;;
+            esac
+            exec %3$s "$@"
             """;
 
     private static final String END = "\u001e";
     private static final int MAX_BYTES = 16 << 20;
+    private static final Pattern OCI = Pattern.compile("(oci://.+/[^/:@]+)(?::([^/@]+))?(?:@(sha256:.*))?");
 
-    private final Workspace workspace;
+    private record Call(List<String> words) {
+
+        Optional<String> after(String word, int distance) {
+            int at = words.indexOf(word) + distance;
+            return at >= distance && at < words.size() ? Optional.of(words.get(at)) : Optional.empty();
+        }
+
+        Optional<String> chart() {
+            return after("template", 2).or(() -> after("pull", 1)).or(() -> after("fetch", 1));
+        }
+    }
+
     private final Path program;
     private final Path log;
 
     HelmLog(Workspace workspace, Tool helm) throws IOException {
-        this.workspace = workspace;
-        this.log = workspace.root().resolve("helm.log");
-        this.program = Files.createDirectories(workspace.root().resolve("bin")).resolve("helm");
+        this.log = workspace.folder().resolve("helm.log");
+        this.program = workspace.folder().resolve("helm");
         Files.writeString(
                 program,
                 SCRIPT.formatted(
@@ -64,62 +75,76 @@ final class HelmLog {
         return program;
     }
 
-    void watchCharts(Helmfile helmfile, Lock lock) throws IOException {
-        Map<String, Set<String>> versions = new TreeMap<>();
-        for (String call : Splitter.on(END + "\u001f").omitEmptyStrings().split(read())) {
-            List<String> words = Splitter.on('\u001f').splitToList(call);
-            int at = words.contains("template")
-                    ? words.indexOf("template") + 2
-                    : Math.max(words.indexOf("pull"), words.indexOf("fetch")) + 1;
-            int version = words.indexOf("--version") + 1;
-            if (at < words.size() && words.get(at).matches("oci://.+/.+|\\w[\\w.-]*/\\w[\\w.-]*")) {
-                versions.computeIfAbsent(words.get(at), any -> new TreeSet<>())
-                        .add(version > 0 && version < words.size() ? words.get(version) : "");
-            }
+    /** The releases' charts that came from a registry, or from one of {@code repositories}, by name. */
+    Stream<Reference.Chart> charts(Map<String, String> repositories) throws IOException {
+        return calls().stream()
+                .flatMap(call -> call
+                        .chart()
+                        .flatMap(chart ->
+                                reference(chart, call.after("--version", 1).orElse(""), repositories))
+                        .stream());
+    }
+
+    /** Whether {@link #charts} has any use for the repositories. */
+    boolean namesARepository() throws IOException {
+        return calls().stream()
+                .flatMap(call -> call.chart().stream())
+                .anyMatch(chart -> chart.matches("\\w[\\w.-]*/\\w[\\w.-]*"));
+    }
+
+    /** The folders of the local charts whose dependencies were built. */
+    Stream<Path> built() throws IOException {
+        return calls().stream()
+                .flatMap(call ->
+                        call
+                                .after("dependency", 2)
+                                .map(chart -> Path.of(call.words().get(0))
+                                        .resolve(chart)
+                                        .normalize())
+                                .stream());
+    }
+
+    /** The repository that Helm's last call was to, if it was to one. */
+    Optional<Reference.Chart> lastAsked() throws IOException {
+        Map<String, String> repositories = new HashMap<>();
+        Optional<String> chart = Optional.empty();
+        for (Call call : calls()) {
+            call.after("add", 1)
+                    .ifPresent(
+                            name -> repositories.put(name, call.after("add", 2).orElse("")));
+            chart = call.chart().or(() -> call.after("add", 1).map(name -> name + "/any"));
         }
-        Map<String, String> repositories = versions.isEmpty() ? Map.of() : helmfile.repositories();
-        versions.forEach((chart, wanted) -> wanted.forEach(
-                version -> reference(chart, version, repositories).ifPresent(found -> watch(found, lock))));
+        return chart.flatMap(last -> reference(last, "", repositories));
     }
 
     private static Optional<Reference.Chart> reference(String chart, String version, Map<String, String> repositories) {
-        if (chart.startsWith("oci://")) {
-            Matcher tagged = Pattern.compile("(.*/[^/:@]+)(?::([^/@]+))?(?:@(sha256:.*))?")
-                    .matcher(chart);
-            return Optional.of(tagged)
-                    .filter(Matcher::matches)
-                    .map(parts -> Reference.Chart.at(
-                            parts.group(1),
-                            Stream.of(parts.group(3), parts.group(2), version)
-                                    .filter(Objects::nonNull)
-                                    .findFirst()
-                                    .orElseThrow()));
-        }
-        return Optional.ofNullable(repositories.get(GitTree.parent(chart)))
-                .filter(url -> url.matches("https?://[^@]*"))
-                .map(url -> new Reference.Chart(url, chart.substring(chart.indexOf('/') + 1), version));
-    }
-
-    /** Helmfile may have a login that Platen lacks. A host that is not allowed fails the app. */
-    private void watch(Reference.Chart chart, Lock lock) {
+        Matcher oci = OCI.matcher(chart);
         try {
-            lock.watch(chart);
-        } catch (Fault fault) {
-            if (!fault.failure().mayPass()) {
-                throw fault;
+            if (oci.matches()) {
+                return Stream.of(oci.group(3), oci.group(2), version)
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .map(wanted -> Reference.Chart.at(oci.group(1), wanted));
             }
-            workspace.warn(
-                    "a new version of the chart %s will go unnoticed: %s".formatted(chart.name(), fault.getMessage()));
+            return Optional.ofNullable(repositories.get(GitTree.parent(chart)))
+                    .filter(url -> url.matches("https?://.+"))
+                    .map(url -> new Reference.Chart(url, chart.substring(chart.indexOf('/') + 1), version));
+        } catch (Fault unfitForAReceipt) {
+            return Optional.empty();
         }
     }
 
-    /** The helmfile could have put anything in its place. */
-    private String read() throws IOException {
-        if (!Files.isRegularFile(log, LinkOption.NOFOLLOW_LINKS)) {
-            return "";
+    /** The helmfile could have put anything in the log's place. */
+    private List<Call> calls() throws IOException {
+        if (!Files.isRegularFile(log) || !log.toRealPath().equals(log)) {
+            return List.of();
         }
         try (InputStream in = Files.newInputStream(log)) {
-            return new String(in.readNBytes(MAX_BYTES), UTF_8);
+            return Splitter.on(END + "\u001f")
+                    .omitEmptyStrings()
+                    .splitToStream(new String(in.readNBytes(MAX_BYTES), UTF_8))
+                    .map(call -> new Call(Splitter.on('\u001f').splitToList(call)))
+                    .toList();
         }
     }
 }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The steps of a helmfile render. Argo CD's plugin and the {@code helmfile} source both take exactly these. */
@@ -75,6 +76,13 @@ final class Helmfile {
         if (TemplateOptions.helmRelease(helmVersion).get(0) == 3) {
             variables.force("HELMFILE_HELM3", "1");
         }
+    }
+
+    /** Whether the variables name a helmfile, or the folder has one. */
+    static boolean isFor(Variables variables, Predicate<String> exists) {
+        return variables.words(Variables.GLOBAL_OPTIONS).stream().anyMatch(word -> word.matches("(-f|--file)(=.*)?"))
+                || variables.raw(Variables.INLINE).isPresent()
+                || FORMS.stream().anyMatch(exists);
     }
 
     /** A new {@code revision} updates the chart repositories, whatever the time-out. */

@@ -58,14 +58,14 @@ public final class HelmfilePlugin {
         if (!List.of("discover", "parameters", "init", "generate").contains(phase)) {
             throw Fault.user("the phase must be discover, parameters, init or generate");
         }
-        var variables = new Variables(process, this::read);
         if (phase.equals("discover")) {
-            return discover(variables);
+            return discover();
         }
         if (phase.equals("parameters")) {
             out.print(Json.indented(PARAMETERS));
             return 0;
         }
+        var variables = new Variables(process, this::read);
         if (variables.text(Variables.HELM_HOME).isEmpty()) {
             variables.force(
                     Variables.HELM_HOME,
@@ -89,13 +89,18 @@ public final class HelmfilePlugin {
         }
     }
 
-    private int discover(Variables variables) {
+    /** A broken env file is for {@code init} to report. Here a failure would hand the app to another tool. */
+    private int discover() {
+        Variables variables;
+        try {
+            variables = new Variables(process, this::read);
+        } catch (Fault broken) {
+            variables = new Variables(process, file -> Optional.empty());
+        }
         String forced = "HELMFILE_DISCOVERY_RESPONSE";
         boolean found = variables.text(forced).isPresent()
                 ? variables.isTrue(forced)
-                : variables.words(Variables.GLOBAL_OPTIONS).stream().anyMatch(word -> word.matches("(-f|--file)(=.*)?"))
-                        || variables.raw(Variables.INLINE).isPresent()
-                        || Helmfile.FORMS.stream().anyMatch(form -> Files.exists(folder.resolve(form)));
+                : Helmfile.isFor(variables, form -> Files.exists(folder.resolve(form)));
         out.println(found ? "this is a helmfile application" : "this is no helmfile application");
         return found ? 0 : 1;
     }

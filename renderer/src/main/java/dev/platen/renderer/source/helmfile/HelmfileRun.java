@@ -5,23 +5,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
-import com.google.common.util.concurrent.Striped;
 import dev.platen.core.manifest.Manifests;
 import dev.platen.core.manifest.Resource;
-import dev.platen.core.record.Failure;
 import dev.platen.core.record.Fault;
+import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Secret;
 import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.remote.Reference;
+import dev.platen.renderer.source.Chart;
 import dev.platen.renderer.source.Context;
+import dev.platen.renderer.source.Inputs;
 import dev.platen.renderer.tool.Launch;
 import dev.platen.renderer.tool.Tool;
 import dev.platen.renderer.tool.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,75 +30,110 @@ import java.util.stream.Stream;
 /** Runs a helmfile for Platen itself: in the sandbox, with the pinned tools, and in the app's own home. */
 final class HelmfileRun {
 
-    private static final Striped<java.util.concurrent.locks.Lock> HOMES = Striped.lazyWeakLock(1024);
-
     /** Helmfile gives every failure the same status, so only the words can tell a server's trouble from the user's. */
     private static final Pattern NETWORK_TROUBLE = Pattern.compile(
-            "dial tcp|no such host|connection re(fused|set)|i/o timeout|TLS handshake|cannot be reached|failed to (fetch|download|perform)"
-                    + "|could not download|not found in \\S+ index|no chart version found|unable to locate any tags|could not locate a version|Could not resolve host");
+            "dial tcp|no such host|connection re(fused|set)|i/o timeout|TLS handshake|cannot be reached|failed to (fetch|perform)"
+                    + "|could not download|Could not resolve host");
 
     private static final int SHORTEST_MASKED = 4;
 
     record Tools(Tool helmfile, Tool helm, Tool kustomize) {}
 
+    /** A fresh checkout, and the variables to run in it with. */
+    record Checkout(Path root, Path directory, Variables variables) {}
+
+    interface Checkouts {
+        Checkout make() throws IOException;
+    }
+
     private final Tools tools;
     private final Context.Unrecorded place;
     private final boolean network;
+    private final Inputs inputs;
     private final Workspace workspace;
-    private final Collection<Secret> secrets;
-    private final Path home;
+    private final Lock lock;
 
-    HelmfileRun(Tools tools, Context context, Workspace workspace, Collection<Secret> secrets) {
+    HelmfileRun(Tools tools, Context context, Inputs inputs, Workspace workspace, Lock lock) {
         this.tools = tools;
         this.place = context.unrecorded();
         this.network = context.origin() == Context.Origin.Kind.OWN_BRANCH;
+        this.inputs = inputs;
         this.workspace = workspace;
-        this.secrets = secrets;
-        // Code that has not passed review must leave nothing behind for code that has.
-        this.home = network ? place.home().resolve("home") : workspace.root().resolve("home");
+        this.lock = lock;
     }
 
-    List<Resource> render(Variables variables, Path directory, Lock lock) throws IOException {
-        if (!place.setup().toolbox().isSandboxed() && !place.setup().options().trustSource()) {
+    List<Resource> render(Checkouts checkouts) throws IOException {
+        RenderOptions options = place.setup().options();
+        if (!place.setup().toolbox().isSandboxed() && !options.trustSource()) {
             throw Fault.user(
                     "a helmfile can run any program, and no sandbox can start here; install bubblewrap, or have the operator set 'trust-source: true' on the pipeline");
         }
-        var exclusive = HOMES.get(home);
-        exclusive.lock();
-        try {
-            prepareHome();
-            var log = new HelmLog(workspace, tools.helm());
-            pinTools(variables, log.program());
-            var helmfile = new Helmfile(variables, directory, (command, all) -> run(command, directory, all));
-            helmfile.init(place.commit());
-            String manifests = helmfile.generate();
-            log.watchCharts(helmfile, lock);
+        // Code that has not passed review must leave nothing behind for code that has.
+        try (var home = new Home(network ? place.home() : workspace.hiddenFolder())) {
+            home.useFor(place.epoch() + " " + options.cacheEpoch().orElse("") + " "
+                    + tools.helm().version());
+            home.requireAnswer(lock);
+            String manifests = attempt(checkouts.make(), home);
+            // A pin that is newer than the output would hide a move for good.
+            if (lock.hasWatchedAnythingNew()) {
+                home.empty();
+                manifests = attempt(checkouts.make(), home);
+            }
             return Manifests.read("helmfile's output", manifests.getBytes(UTF_8));
-        } catch (Helmfile.Failed failed) {
-            String message = "helmfile: " + summary(Strings.nullToEmpty(failed.getMessage()));
-            throw new Fault(
-                    network && NETWORK_TROUBLE.matcher(message).find()
-                            ? Failure.passing(message)
-                            : Failure.user(message));
-        } finally {
-            exclusive.unlock();
         }
     }
 
-    /** Helmfile keeps charts in the home by version, so a refresh has to start from an empty one. */
-    private void prepareHome() throws IOException {
-        Path stamp = Files.createDirectories(home).resolveSibling("epoch");
-        String epoch =
-                place.epoch() + " " + place.setup().options().cacheEpoch().orElse("") + " "
-                        + tools.helm().version();
-        if (!Files.exists(stamp) || !Files.readString(stamp).equals(epoch)) {
-            MoreFiles.deleteDirectoryContents(home, RecursiveDeleteOption.ALLOW_INSECURE);
-            Files.writeString(stamp, epoch);
+    private String attempt(Checkout checkout, Home home) throws IOException {
+        var log = new HelmLog(workspace, tools.helm());
+        pinTools(checkout.variables(), log.program(), home);
+        Optional<Helmfile> started = Optional.empty();
+        try {
+            var helmfile = new Helmfile(
+                    checkout.variables(),
+                    checkout.directory(),
+                    (command, all) -> run(command, checkout.directory(), all, home, log));
+            started = Optional.of(helmfile);
+            helmfile.init(place.commit());
+            String manifests = helmfile.generate();
+            watch(log, helmfile, checkout.root());
+            return manifests;
+        } catch (Helmfile.Failed failed) {
+            String message = "helmfile: " + summary(Strings.nullToEmpty(failed.getMessage()));
+            if (network && NETWORK_TROUBLE.matcher(message).find()) {
+                throw Fault.passing("%s", message);
+            }
+            if (started.isPresent()) {
+                watch(log, started.get(), checkout.root()); // A newer chart may be what mends it.
+            }
+            throw Fault.user("%s", message);
+        }
+    }
+
+    private void watch(HelmLog log, Helmfile helmfile, Path root) throws IOException {
+        if (!network) {
+            return;
+        }
+        Stream<Reference.Chart> dependencies = log.built()
+                .filter(chart -> chart.startsWith(root))
+                .flatMap(chart -> dependenciesOf(root.relativize(chart).toString()));
+        Stream.concat(log.charts(log.namesARepository() ? helmfile.repositories() : Map.of()), dependencies)
+                .distinct()
+                .forEach(chart -> lock.watch(chart)
+                        .ifPresent(why -> workspace.warn(
+                                "the chart %s cannot be watched for now: %s".formatted(chart.name(), why))));
+    }
+
+    private Stream<Reference.Chart> dependenciesOf(String folder) {
+        try {
+            return inputs.find(folder).map(chart -> Chart.read(inputs, chart).remote()).orElse(List.of()).stream();
+        } catch (Fault unknown) {
+            workspace.warn("the dependencies of %s are not watched: %s".formatted(folder, unknown.getMessage()));
+            return Stream.empty();
         }
     }
 
     /** The receipt names the tools, so an app cannot choose others. */
-    private void pinTools(Variables variables, Path helm) throws IOException {
+    private void pinTools(Variables variables, Path helm, Home home) throws IOException {
         Path bin = helm.resolveSibling("");
         Files.createSymbolicLink(bin.resolve("kustomize"), tools.kustomize().program());
         Files.createSymbolicLink(bin.resolve("helmfile"), tools.helmfile().program());
@@ -111,7 +145,7 @@ final class HelmfileRun {
         }
         variables.force("HELM_BINARY", helm.toString());
         variables.force("HELMFILE_BINARY", tools.helmfile().program().toString());
-        variables.force(Variables.HELM_HOME, home.toString());
+        variables.force(Variables.HELM_HOME, home.folder().toString());
         variables.force("PATH", bin + ":" + variables.raw("PATH").orElse(""));
         variables.force("HELMFILE_UPGRADE_NOTICE_DISABLED", "1");
         Optional<Path> ca = place.setup().options().caFile();
@@ -121,17 +155,30 @@ final class HelmfileRun {
         }
     }
 
-    private Launch.Exit run(List<String> command, Path directory, Map<String, String> variables) throws IOException {
+    private Launch.Exit run(List<String> command, Path directory, Map<String, String> variables, Home home, HelmLog log)
+            throws IOException {
         List<Path> programs = Stream.of(tools.helmfile(), tools.helm(), tools.kustomize())
                 .map(Tool::program)
                 .toList();
         List<String> viaPath = Lists.asList("/usr/bin/env", command.toArray(String[]::new));
-        return workspace.run(new Launch("helmfile", viaPath, directory, variables, programs, List.of(home), network));
+        try {
+            return workspace.run(
+                    new Launch("helmfile", viaPath, directory, variables, programs, List.of(home.folder()), network));
+        } catch (Fault stopped) {
+            Optional<Reference.Chart> asked =
+                    network && stopped.failure().mayPass() ? log.lastAsked() : Optional.empty();
+            if (asked.isEmpty()) {
+                throw stopped;
+            }
+            home.hungOn(asked.get(), lock);
+            throw Fault.passing(
+                    "%s, last asking %s", stopped.getMessage(), asked.get().url());
+        }
     }
 
     /** Without helmfile's account of its progress and of Helm's arguments, and without the operator's values. */
     private String summary(String message) {
-        for (Secret secret : secrets) {
+        for (Secret secret : place.setup().options().variables().values()) {
             message = secret.reveal().length() < SHORTEST_MASKED
                     ? message
                     : message.replace(secret.reveal(), secret.toString());

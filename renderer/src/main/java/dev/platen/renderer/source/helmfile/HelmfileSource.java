@@ -2,6 +2,7 @@ package dev.platen.renderer.source.helmfile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.GitTree.Entry;
@@ -34,8 +35,8 @@ public record HelmfileSource(Entry folder, HelmfileSettings settings, Optional<P
     public Render prepare(Inputs inputs, Context context) {
         var tools = new HelmfileRun.Tools(
                 context.tool(Toolbox.HELMFILE), context.tool(Toolbox.HELM), context.tool(Toolbox.KUSTOMIZE));
-        Map<String, Secret> secrets = context.operatorVariables();
-        Map<String, String> process = new HashMap<>(Maps.transformValues(secrets, Secret::reveal));
+
+        Map<String, String> process = new HashMap<>(Maps.transformValues(context.operatorVariables(), Secret::reveal));
         process.put("PATH", "/usr/bin:/bin");
         process.put("KUBE_VERSION", context.kubeVersion().orElse(""));
         process.put("KUBE_API_VERSIONS", String.join(",", context.apiVersions()));
@@ -56,9 +57,18 @@ public record HelmfileSource(Entry folder, HelmfileSettings settings, Optional<P
         if (Json.text(List.of(settings, plugin)).contains(Context.REVISION) || inputs.mention(Context.REVISION)) {
             process.putAll(context.buildVariables(name -> name.startsWith(Context.REVISION)));
         }
-        return (workspace, lock) -> {
+        Optional<String> otherPlugin = plugin.flatMap(PluginSettings::name)
+                .filter(name -> !Ascii.toLowerCase(name).contains("helmfile"));
+        if (otherPlugin.isPresent()
+                && !Helmfile.isFor(
+                        new Variables(process, envFiles),
+                        name -> inputs.find(inRepo(name)).isPresent())) {
+            throw Fault.user("plugin.name: Platen has no plugin '%s', only that for helmfile", otherPlugin.get());
+        }
+        return (workspace, lock) -> new HelmfileRun(tools, context, inputs, workspace, lock).render(() -> {
+            otherPlugin.ifPresent(name -> workspace.warn("the plugin '%s' is taken for helmfile's".formatted(name)));
             var variables = new Variables(process, envFiles);
-            Path directory = inputs.checkOut(workspace).resolve(folder.path());
+            Path root = inputs.checkOut(workspace);
             List<String> all = new ArrayList<>(flags);
             if (settings.stateValues().isPresent()) {
                 all.add("--state-values-file="
@@ -70,8 +80,8 @@ public record HelmfileSource(Entry folder, HelmfileSettings settings, Optional<P
                     Variables.GLOBAL_OPTIONS,
                     Words.quote(all) + " "
                             + variables.raw(Variables.GLOBAL_OPTIONS).orElse(""));
-            return new HelmfileRun(tools, context, workspace, secrets.values()).render(variables, directory, lock);
-        };
+            return new HelmfileRun.Checkout(root, root.resolve(folder.path()), variables);
+        });
     }
 
     private List<String> flags(Inputs inputs, Context context) {

@@ -1,5 +1,7 @@
 package dev.platen.renderer.source.helmfile;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.platen.core.record.Fault;
@@ -8,6 +10,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -85,25 +88,50 @@ final class TemplateOptions {
         return flags;
     }
 
-    /** Helmfile splits --args at every space, so a value with one has to go by a flag of helmfile's. */
+    /**
+     * Helmfile splits --args at every space, so a value with one has to go by a flag of helmfile's. All uses of that flag
+     * go with it, to keep their order.
+     */
     private static List<String> moveSpacedValues(List<String> words, List<String> forHelm) {
+        List<List<String>> options = new ArrayList<>();
+        for (Iterator<String> each = words.iterator(); each.hasNext(); ) {
+            String word = each.next();
+            List<String> parts = Splitter.on('=').limit(2).splitToList(word);
+            options.add(
+                    !TWINS.containsKey(parts.get(0))
+                            ? List.of(word)
+                            : parts.size() == 1 && each.hasNext() ? List.of(word, each.next()) : parts);
+        }
+        Set<String> moving = options.stream()
+                .filter(TemplateOptions::hasSpace)
+                .map(TemplateOptions::twin)
+                .collect(toSet());
         List<String> moved = new ArrayList<>();
-        for (String word : words) {
-            if (CharMatcher.whitespace().matchesNoneOf(word)) {
-                forHelm.add(word);
-                continue;
+        for (List<String> option : options) {
+            // Without a space, a string such as "1" would turn into a number under --set.
+            boolean movable =
+                    option.size() == 2 && (hasSpace(option) || !option.get(0).equals("--set-string"));
+            if (movable && moving.contains(twin(option))) {
+                Collections.addAll(moved, twin(option), option.get(1));
+            } else {
+                forHelm.addAll(option);
             }
-            boolean joined = word.startsWith("-") && word.contains("=");
-            String flag = joined
-                    ? word.substring(0, word.indexOf('='))
-                    : forHelm.isEmpty() ? "" : forHelm.remove(forHelm.size() - 1);
-            if (!TWINS.containsKey(flag)) {
-                throw Fault.user(
-                        "%s: helmfile cannot pass a value with a space to '%s'; use --set or --values",
-                        Variables.HELM_OPTIONS, flag);
-            }
-            Collections.addAll(moved, TWINS.get(flag), joined ? word.substring(flag.length() + 1) : word);
         }
         return moved;
+    }
+
+    private static boolean hasSpace(List<String> option) {
+        return option.stream().anyMatch(CharMatcher.whitespace()::matchesAnyOf);
+    }
+
+    private static String twin(List<String> option) {
+        boolean severalStrings =
+                option.get(0).equals("--set-string") && option.get(1).matches("(?s).*(?<!\\\\),.*");
+        if (hasSpace(option) && (option.size() == 1 || severalStrings)) {
+            throw Fault.user(
+                    "%s: helmfile can pass a value with a space only to --set, --values, --show-only, or a --set-string of its own",
+                    Variables.HELM_OPTIONS);
+        }
+        return TWINS.getOrDefault(option.get(0), "");
     }
 }

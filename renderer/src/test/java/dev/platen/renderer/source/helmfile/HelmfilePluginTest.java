@@ -227,7 +227,7 @@ class HelmfilePluginTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "HELM_TEMPLATE_OPTIONS=--set value=\"a b\"",
+                "HELM_TEMPLATE_OPTIONS=--set value=first --set value=\"a b\"",
                 "HELM_TEMPLATE_OPTIONS='--set-string=value=a b'",
                 "HELM_TEMPLATE_OPTIONS=-f my\\ values.yaml",
                 "HELMFILE_TEMPLATE_OPTIONS=--set 'value=a b'"
@@ -342,9 +342,8 @@ class HelmfilePluginTest {
             })
     void neverRunsTheEnvFile(String line) {
         app.write(".argo-cd-helmfile-env", line).write("init.sh", "touch ran");
-        Stream.of("discover", "init")
-                .forEach(
-                        phase -> assertThatThrownBy(() -> run(phase)).hasMessageStartingWith(".argo-cd-helmfile-env:"));
+        succeed("discover");
+        assertThatThrownBy(() -> run("init")).hasMessageStartingWith(".argo-cd-helmfile-env:");
         assertThat(app.root().resolve("ran")).doesNotExist();
     }
 

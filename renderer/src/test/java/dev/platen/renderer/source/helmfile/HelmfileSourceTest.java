@@ -2,6 +2,7 @@ package dev.platen.renderer.source.helmfile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.platen.core.manifest.Manifests;
 import dev.platen.core.record.Fault;
@@ -18,6 +19,7 @@ import dev.platen.renderer.tool.Limits;
 import dev.platen.renderer.worker.Rendering;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -220,5 +222,68 @@ class HelmfileSourceTest {
                             Fault.class,
                             fault -> assertThat(fault.failure().mayPass()).isTrue());
         }
+    }
+
+    @Test
+    void neverRecordsAPinThatIsNewerThanItsOutput() throws IOException {
+        try (var charts = new ChartServer(temp);
+                var later = new ChartServer(temp)) {
+            charts.publish("web", "1.0.0", "old");
+            later.publish("web", "1.1.0", "new");
+            charts.onRequest = path -> charts.files.putAll(path.endsWith(".tgz") ? later.files : Map.of());
+            repo.write(
+                    "app/helmfile.yaml",
+                    "repositories: [{name: r, url: '%s'}]\nreleases: [{name: a, chart: r/web, version: 1.x}]"
+                            .formatted(charts.url("http")));
+
+            assertThat(project.value(APP)).isEqualTo("new default");
+            assertThat(project.remotes.values()).singleElement().asString().startsWith("1.1.0 ");
+        }
+    }
+
+    @Test
+    void watchesALocalChartsDependencies() throws IOException {
+        try (var charts = new ChartServer(temp)) {
+            charts.publish("web", "1.0.0", "");
+            repo.write(
+                    "chart/Chart.yaml",
+                    "{apiVersion: v2, name: chart, version: 1.0.0, dependencies: [{name: web, version: 1.x, repository: '%s'}]}"
+                            .formatted(charts.url("http")));
+            project.render(APP);
+            assertThat(project.remotes).containsOnlyKeys("chart " + charts.url("http") + " web 1.x");
+        }
+    }
+
+    @Test
+    void waitsOnlyOnceForARepositoryThatHangs() throws IOException {
+        try (var charts = new ChartServer(temp)) {
+            charts.publish("web", "1.0.0", "");
+            charts.silent = true;
+            repo.write(
+                    "app/helmfile.yaml",
+                    "repositories: [{name: r, url: '%s'}]\nreleases: [{name: a, chart: ../chart}]"
+                            .formatted(charts.url("http")));
+            project.use(Map.of(), new Limits(Duration.ofSeconds(5), 1 << 20));
+            assertThatThrownBy(() -> project.render(APP)).hasMessageEndingWith("last asking " + charts.url("http"));
+
+            project.use(Map.of(), Limits.DEFAULT);
+            assertThatThrownBy(() -> project.render(APP))
+                    .hasMessage(charts.host() + " is unreachable: it left a render waiting");
+
+            charts.silent = false;
+            await().atMost(Duration.ofMinutes(1))
+                    .ignoreException(Fault.class)
+                    .until(() -> project.value(APP).equals("default"));
+        }
+    }
+
+    @Test
+    void refusesWhatOnlyLooksLikeAHelmfileApp() {
+        assertThatThrownBy(() -> project.render("source: {path: chart, plugin: {name: vault}}"))
+                .hasMessageContaining("no plugin 'vault'");
+
+        repo.write("typo/helmfile.yml", "releases: []");
+        assertThatThrownBy(() -> project.render("source: {path: typo}"))
+                .hasMessageStartingWith("typo/helmfile.yml: helmfile finds only helmfile.yaml");
     }
 }
