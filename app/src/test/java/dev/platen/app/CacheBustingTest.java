@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.AppId;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Run;
+import dev.platen.core.record.Scope;
 import dev.platen.core.testing.ChartServer;
 import dev.platen.core.testing.Pipelines;
 import dev.platen.core.testing.TestRepo;
@@ -29,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CacheBustingTest {
 
     private static final Event.Refresh REFRESH_ALL =
-            new Event.Refresh(Optional.empty(), Optional.empty(), Optional.empty());
+            new Event.Refresh(new Scope(Optional.empty(), Optional.empty()), Optional.empty());
 
     @TempDir
     Path temp;
@@ -199,7 +201,7 @@ class CacheBustingTest {
         rig.push();
         String head = rig.target.head("prod");
 
-        rig.after(new Event.Refresh(Optional.of("prod"), Optional.of("shop"), Optional.empty()));
+        rig.after(new Event.Refresh(Scope.of(new AppId("prod", "shop")), Optional.empty()));
         assertThat(rig.rendered).containsExactly("prod/shop");
         assertThat(charts.downloads()).isEqualTo(2);
         rig.after(REFRESH_ALL);
@@ -207,7 +209,7 @@ class CacheBustingTest {
         assertThat(rig.target.head("prod")).isEqualTo(head);
         assertThat(rig.plan().tasks()).isEmpty();
 
-        assertThat(rig.after(new Event.Refresh(Optional.of("qa"), Optional.empty(), Optional.empty()))
+        assertThat(rig.after(new Event.Refresh(new Scope(Optional.of("qa"), Optional.empty()), Optional.empty()))
                         .warnings())
                 .containsExactly("the refresh of qa/* matches no app");
     }

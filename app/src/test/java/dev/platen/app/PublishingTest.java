@@ -310,6 +310,7 @@ class PublishingTest {
                         "shop",
                         "skipped",
                         Optional.empty(),
+                        Optional.empty(),
                         List.of("no resources; the source was read as directory")));
 
         set("shop", "1");

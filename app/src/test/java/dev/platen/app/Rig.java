@@ -7,6 +7,7 @@ import dev.platen.core.git.Mirror;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.Event;
+import dev.platen.core.record.Guards;
 import dev.platen.core.record.Job;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
@@ -77,10 +78,25 @@ final class Rig {
         restart("shop", Remote.open(target.url()), false);
     }
 
+    /** With the topics, as a server restarts. */
+    void restartWithLedger() {
+        restart();
+        ledger.forEach(planner::learn);
+    }
+
     void restart(String name, Remote to, boolean adopt) {
         Path data = temp.resolve("data-" + UUID.randomUUID());
         var pipeline = new Pipeline(
-                name, Remote.open(source.url()), "main", to, to, Optional.empty(), Duration.ZERO, adopt, options);
+                name,
+                Remote.open(source.url()),
+                "main",
+                to,
+                to,
+                Optional.empty(),
+                Duration.ZERO,
+                adopt,
+                Guards.DEFAULT,
+                options);
         var toolbox = new Toolbox(Map.of(), Toolbox.defaultSearchPath(), data.resolve("scratch"), Limits.DEFAULT);
         Function<String, Mirror> mirror = use ->
                 new Mirror(data.resolve(use), use.equals("publisher") || use.equals("base") ? to : pipeline.source());

@@ -15,6 +15,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 
 /** Talks to a server's {@code /api/v1}. */
 record ApiClient(URI server, Secret token) {
@@ -31,6 +32,11 @@ record ApiClient(URI server, Secret token) {
             throw Fault.user("set PLATEN_TOKEN to the server's api-token");
         }
         return new ApiClient(URI.create(server.endsWith("/") ? server : server + "/"), new Secret(token));
+    }
+
+    /** The name that a request is recorded under, beside the token. */
+    static Optional<String> user() {
+        return Optional.ofNullable(System.getProperty("user.name"));
     }
 
     Status status() {

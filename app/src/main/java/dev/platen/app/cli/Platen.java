@@ -23,7 +23,10 @@ import picocli.CommandLine.ScopeType;
             DiffCommand.class,
             ExplainCommand.class,
             StatusCommand.class,
-            RefreshCommand.class,
+            OrderCommand.Refresh.class,
+            OrderCommand.Pause.class,
+            OrderCommand.Resume.class,
+            ApproveCommand.class,
             PluginCommand.class
         })
 public final class Platen {

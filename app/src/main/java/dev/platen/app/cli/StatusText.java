@@ -18,6 +18,13 @@ final class StatusText {
     static String of(Status.PipelineStatus pipeline) {
         List<String> lines = new ArrayList<>();
         lines.add(pipeline.name() + ": " + Ascii.toLowerCase(pipeline.state().name()));
+        pipeline.pauses()
+                .forEach(pause -> lines.add("  paused: %s, by %s at %s%s"
+                        .formatted(
+                                pause.scope(),
+                                pause.sender(),
+                                pause.since().truncatedTo(ChronoUnit.SECONDS),
+                                pause.reason().map(": "::concat).orElse(""))));
         pipeline.lastRun().ifPresent(run -> {
             lines.add("  run %s%s, after %s, closed %s"
                     .formatted(
@@ -48,6 +55,9 @@ final class StatusText {
                                 environment.name(),
                                 app.name(),
                                 app.error().map(error -> ": " + indent(error)).orElse("")));
+                app.hold()
+                        .ifPresent(hold -> lines.add(
+                                "      " + indent(hold.reason()) + "; to publish it: platen approve " + hold.id()));
                 app.warnings().forEach(warning -> lines.add("      warning: " + indent(warning)));
             }
         }

@@ -24,7 +24,9 @@ class Gate {
         String path = request.normalizedPath();
         boolean webhook = path.startsWith("/webhooks/");
         // The command line has one address, so a console takes an operator's requests too.
-        Role role = webhook || (path.endsWith("/refresh") && server.roles().contains(Role.INGEST))
+        Role role = webhook
+                        || (request.request().method().name().equals("POST")
+                                && server.roles().contains(Role.INGEST))
                 ? Role.INGEST
                 : Role.CONSOLE;
         if (OPEN.matcher(path).matches()) {

@@ -1,6 +1,7 @@
 package dev.platen.app.settings;
 
 import dev.platen.core.record.Fault;
+import dev.platen.core.record.Guards;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
@@ -80,6 +81,9 @@ public final class PipelineSettings {
                 settings.secret(key + ".webhook-secret"),
                 settings.duration(key + ".poll-interval").orElse(POLL_INTERVAL),
                 settings.flag(key + ".adopt").orElse(false),
+                new Guards(
+                        settings.number(key + ".guards.removed-apps").orElse(Guards.DEFAULT.apps()),
+                        settings.number(key + ".guards.removed-percent").orElse(Guards.DEFAULT.percent())),
                 options(key));
     }
 

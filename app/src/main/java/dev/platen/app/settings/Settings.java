@@ -132,6 +132,10 @@ public final class Settings {
                 key, "a whole number above 0", text -> text.matches("[1-9][0-9]{0,3}") ? Integer.valueOf(text) : null);
     }
 
+    public Optional<Integer> number(String key) {
+        return typed(key, "a whole number", text -> text.matches("[0-9]{1,9}") ? Integer.valueOf(text) : null);
+    }
+
     /** {@code off} is zero. */
     public Optional<Duration> duration(String key) {
         return typed(key, "a duration such as 30s or 5m", text -> {

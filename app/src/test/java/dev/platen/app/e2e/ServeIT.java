@@ -106,6 +106,39 @@ class ServeIT {
     }
 
     @Test
+    void anOperatorApprovesAHoldAndPausesAcrossARestart() throws IOException {
+        site.source.commit();
+        try (ServerProcess server = site.serve()) {
+            server.settled("shop", site.source.head("main"));
+            site.source.write("shop/map.yaml", "");
+            assertThat(push(server)).containsExactly("held shop");
+            String hold = server.status().holds().get(0).id();
+            assertThat(server.command("status").out())
+                    .contains("it deletes all of the app's resources; to publish it: platen approve " + hold);
+
+            assertThat(server.command("approve", "shop.000000000000").status()).isEqualTo(1);
+            assertThat(server.command("approve", hold).status()).isZero();
+            await().atMost(ServerProcess.PATIENCE)
+                    .until(() -> server.status().holds().isEmpty());
+            assertThat(site.target.files("prod")).doesNotContain("shop/configmap-shop.yaml");
+
+            assertThat(server.command("pause", "shop", "--env", "prod", "--reason", "An incident")
+                            .status())
+                    .isZero();
+        }
+        site.source.write("shop/map.yaml", TestRepo.configMap("shop", "2"));
+        try (ServerProcess server = site.serve()) {
+            assertThat(push(server)).containsExactly("paused shop");
+            assertThat(server.command("status").out())
+                    .containsPattern("shop: paused\n  paused: prod/\\*, by api-token .*: An incident\n");
+
+            server.command("resume", "shop");
+            await().atMost(ServerProcess.PATIENCE)
+                    .until(() -> site.target.files("prod").contains("shop/configmap-shop.yaml"));
+        }
+    }
+
+    @Test
     void guardsItsRoutesAndKeepsSecretsOutOfItsFiles() throws IOException {
         site.source.write(
                 "login/secret.yaml",

@@ -1,5 +1,7 @@
 package dev.platen.audit.replay;
 
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Pauses;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +13,8 @@ import java.util.Optional;
  */
 public record Status(List<PipelineStatus> pipelines, List<Hold> holds) {
 
-    public record Hold(String id) {}
+    /** Removals that are held together have one id. */
+    public record Hold(String id, String pipeline, AppId app, String reason) {}
 
     public enum State {
         /** No run has closed yet. */
@@ -19,13 +22,21 @@ public record Status(List<PipelineStatus> pipelines, List<Hold> holds) {
         OK,
         /** The last run left something undone, and will be repeated. */
         RETRYING,
-        /** Something needs a person. */
+        /** Nothing has failed, but a change waits for approval. */
+        HELD,
+        /** Nothing has failed, but some or all of it is paused. */
+        PAUSED,
+        /** Something is broken. */
         FAILING
     }
 
     /** The environments are those of the last run that got as far as each. */
     public record PipelineStatus(
-            String name, State state, Optional<RunStatus> lastRun, List<EnvironmentStatus> environments) {}
+            String name,
+            State state,
+            Optional<RunStatus> lastRun,
+            List<Pauses.Pause> pauses,
+            List<EnvironmentStatus> environments) {}
 
     /** {@code causes} holds the type of each event, and {@code problems} all that went wrong outside any app. */
     public record RunStatus(
@@ -47,6 +58,7 @@ public record Status(List<PipelineStatus> pipelines, List<Hold> holds) {
     public record EnvironmentStatus(
             String name, String branch, String commit, Optional<String> head, int skipped, List<AppStatus> apps) {}
 
-    /** {@code outcome} is {@code published}, {@code unchanged}, {@code removed}, {@code withheld}, {@code failed} or {@code skipped}. */
-    public record AppStatus(String name, String outcome, Optional<String> error, List<String> warnings) {}
+    /** The outcome is one of published, unchanged, removed, withheld, held, paused, failed and skipped. */
+    public record AppStatus(
+            String name, String outcome, Optional<String> error, Optional<Hold> hold, List<String> warnings) {}
 }

@@ -1,6 +1,9 @@
 package dev.platen.audit.replay;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
 import dev.platen.audit.replay.Status.AppStatus;
 import dev.platen.audit.replay.Status.EnvironmentStatus;
 import dev.platen.audit.replay.Status.PipelineStatus;
@@ -10,6 +13,7 @@ import dev.platen.core.git.GitTree;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.BranchOutcome;
 import dev.platen.core.record.Failure;
+import dev.platen.core.record.Pauses;
 import dev.platen.core.record.Run;
 import dev.platen.core.record.SourceCommit;
 import dev.platen.core.topic.Ledger;
@@ -30,21 +34,31 @@ public final class StatusBoard {
 
     public StatusBoard(Collection<String> names, Ledger ledger) {
 
-        names.forEach(
-                name -> pipelines.put(name, new PipelineStatus(name, State.WAITING, Optional.empty(), List.of())));
-        ledger.subscribe(run -> pipelines.computeIfPresent(run.pipeline(), (name, before) -> after(before, run)));
+        names.forEach(name ->
+                pipelines.put(name, new PipelineStatus(name, State.WAITING, Optional.empty(), List.of(), List.of())));
+        Map<String, Pauses> pauses = Maps.toMap(names, name -> new Pauses());
+        ledger.subscribe(run -> pipelines.computeIfPresent(run.pipeline(), (name, before) -> {
+            Pauses standing = requireNonNull(pauses.get(name));
+            standing.learn(run.events());
+            return after(before, run, standing.all());
+        }));
     }
 
     /** As of the last run that this process has read. */
     public Status status() {
+        List<PipelineStatus> all = pipelines.values().stream()
+                .sorted(Comparator.comparing(PipelineStatus::name))
+                .toList();
         return new Status(
-                pipelines.values().stream()
-                        .sorted(Comparator.comparing(PipelineStatus::name))
-                        .toList(),
-                List.of());
+                all,
+                all.stream()
+                        .flatMap(pipeline -> pipeline.environments().stream())
+                        .flatMap(environment -> environment.apps().stream())
+                        .flatMap(app -> app.hold().stream())
+                        .toList());
     }
 
-    private static PipelineStatus after(PipelineStatus before, Run run) {
+    private static PipelineStatus after(PipelineStatus before, Run run, List<Pauses.Pause> pauses) {
         List<EnvironmentStatus> environments = run.failure().isPresent()
                 ? before.environments()
                 : run.branches().stream()
@@ -59,7 +73,7 @@ public final class StatusBoard {
                                                 .map(problem -> branch.name() + ": " + problem.message())
                                                 .stream()))
                 .toList();
-        boolean failing = run.failure().isPresent() || run.apps().anyMatch(AppOutcome.Failed.class::isInstance);
+
         var lastRun = new RunStatus(
                 run.id(),
                 run.source().map(SourceCommit::id),
@@ -70,8 +84,18 @@ public final class StatusBoard {
                         .toList(),
                 problems,
                 run.warnings());
-        State state = run.needsRetry() ? State.RETRYING : failing ? State.FAILING : State.OK;
-        return new PipelineStatus(before.name(), state, Optional.of(lastRun), environments);
+        return new PipelineStatus(before.name(), state(run, pauses), Optional.of(lastRun), pauses, environments);
+    }
+
+    private static State state(Run run, List<Pauses.Pause> pauses) {
+        if (run.needsRetry()) {
+            return State.RETRYING;
+        } else if (run.failure().isPresent() || run.apps().anyMatch(AppOutcome.Failed.class::isInstance)) {
+            return State.FAILING;
+        } else if (run.apps().anyMatch(AppOutcome.Held.class::isInstance)) {
+            return State.HELD;
+        }
+        return pauses.isEmpty() ? State.OK : State.PAUSED;
     }
 
     private static Stream<EnvironmentStatus> environments(BranchOutcome branch, Run run, PipelineStatus before) {
@@ -92,23 +116,26 @@ public final class StatusBoard {
     /** A warning stands for as long as the output that it is about. */
     private static List<AppStatus> apps(BranchOutcome.Environment environment, PipelineStatus before) {
         Map<String, AppStatus> apps = new LinkedHashMap<>();
-        environment.outcomes().forEach(outcome -> apps.put(outcome.folder(), app(outcome)));
+        environment.outcomes().forEach(outcome -> apps.put(outcome.folder(), app(before.name(), outcome)));
         before.environments().stream()
                 .filter(earlier -> earlier.name().equals(environment.name()))
                 .flatMap(earlier -> earlier.apps().stream())
                 .filter(app -> !app.warnings().isEmpty())
                 .forEach(app -> apps.putIfAbsent(
                         GitTree.join(environment.path(), app.name()),
-                        new AppStatus(app.name(), "skipped", Optional.empty(), app.warnings())));
+                        new AppStatus(app.name(), "skipped", Optional.empty(), Optional.empty(), app.warnings())));
         return List.copyOf(apps.values());
     }
 
-    private static AppStatus app(AppOutcome outcome) {
+    private static AppStatus app(String pipeline, AppOutcome outcome) {
+        Optional<Status.Hold> hold = outcome instanceof AppOutcome.Held held
+                ? Optional.of(new Status.Hold(held.id(), pipeline, held.app(), held.reason()))
+                : Optional.empty();
         Optional<String> error = outcome instanceof AppOutcome.Failed failed
                 ? Optional.of(failed.failure().message())
                 : Optional.empty();
         List<String> warnings = outcome instanceof AppOutcome.Rendered rendered ? rendered.warnings() : List.of();
-        return new AppStatus(outcome.app().name(), typeOf(outcome), error, warnings);
+        return new AppStatus(outcome.app().name(), typeOf(outcome), error, hold, warnings);
     }
 
     private static String typeOf(Object value) {

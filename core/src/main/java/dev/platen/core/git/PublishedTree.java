@@ -3,6 +3,8 @@ package dev.platen.core.git;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.record.AppMetadata;
@@ -24,6 +26,10 @@ import org.eclipse.jgit.lib.ObjectInserter;
 
 /** One commit of an environment branch, and which of its folders a pipeline owns. */
 public final class PublishedTree {
+
+    /** By tree id, so that a folder is read once, not for every plan. */
+    private static final Cache<ObjectId, String> DIGESTS =
+            CacheBuilder.newBuilder().maximumSize(100_000).build();
 
     private final GitTree tree;
     private final Pipeline pipeline;
@@ -61,6 +67,23 @@ public final class PublishedTree {
                                     .forEach(folders::push));
         }
         return receipts;
+    }
+
+    /** The files directly in a folder. */
+    public Folder read(String folder) {
+        SortedMap<String, String> files = new TreeMap<>();
+        tree.entry(folder).stream()
+                .flatMap(found -> tree.children(found).stream())
+                .forEach(file -> files.put(file.name(), file.isFile() ? new String(tree.read(file), UTF_8) : ""));
+        return new Folder(files);
+    }
+
+    /** Whether someone has changed the folder since its receipt was written. */
+    public boolean hasDrifted(Receipt receipt) {
+        ObjectId id = tree.entry(receipt.folder()).orElseThrow().id();
+        return !DIGESTS.asMap()
+                .computeIfAbsent(id, any -> read(receipt.folder()).digest())
+                .equals(receipt.output());
     }
 
     /** Whether {@code folder} has exactly these manifests, beside its receipt. */

@@ -13,7 +13,9 @@ import java.util.Optional;
     @JsonSubTypes.Type(value = AppOutcome.Unchanged.class, name = "unchanged"),
     @JsonSubTypes.Type(value = AppOutcome.Removed.class, name = "removed"),
     @JsonSubTypes.Type(value = AppOutcome.Failed.class, name = "failed"),
-    @JsonSubTypes.Type(value = AppOutcome.Withheld.class, name = "withheld")
+    @JsonSubTypes.Type(value = AppOutcome.Withheld.class, name = "withheld"),
+    @JsonSubTypes.Type(value = AppOutcome.Held.class, name = "held"),
+    @JsonSubTypes.Type(value = AppOutcome.Paused.class, name = "paused")
 })
 public sealed interface AppOutcome {
 
@@ -61,6 +63,11 @@ public sealed interface AppOutcome {
     record Failed(AppId app, String folder, Optional<String> revision, Failure failure, Map<String, String> remotes)
             implements AppOutcome {}
 
-    /** The change was ready, but depends on an app that failed. */
+    /** The change was ready, but depends on an app that is not published. */
     record Withheld(AppId app, String folder) implements AppOutcome {}
+
+    /** The change waits for an approval of {@code id}, which no other change has. */
+    record Held(AppId app, String folder, String id, String reason) implements AppOutcome {}
+
+    record Paused(AppId app, String folder) implements AppOutcome {}
 }

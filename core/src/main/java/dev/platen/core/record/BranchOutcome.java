@@ -81,7 +81,7 @@ public sealed interface BranchOutcome {
      * One environment of the branch.
      *
      * @param skipped how many of its apps were up to date, and have no outcome
-     * @param withheld whether it is atomic and was left as it was
+     * @param withheld whether it was left as it was, being paused, or atomic and not whole
      */
     record Environment(String name, String path, int skipped, boolean withheld, List<AppOutcome> outcomes) {}
 }

@@ -24,7 +24,10 @@ public record Event(String id, String pipeline, Instant at, String sender, Cause
         @JsonSubTypes.Type(value = Start.class, name = "start"),
         @JsonSubTypes.Type(value = Retry.class, name = "retry"),
         @JsonSubTypes.Type(value = Refresh.class, name = "refresh"),
-        @JsonSubTypes.Type(value = Moved.class, name = "moved")
+        @JsonSubTypes.Type(value = Moved.class, name = "moved"),
+        @JsonSubTypes.Type(value = Approve.class, name = "approve"),
+        @JsonSubTypes.Type(value = Pause.class, name = "pause"),
+        @JsonSubTypes.Type(value = Resume.class, name = "resume")
     })
     public sealed interface Cause {}
 
@@ -40,15 +43,19 @@ public record Event(String id, String pipeline, Instant at, String sender, Cause
     /** An earlier run left work undone. */
     public record Retry(String run) implements Cause {}
 
-    /** An operator wants these apps rendered past every cache. What is left out means all. */
-    public record Refresh(Optional<String> environment, Optional<String> app, Optional<String> reason)
-            implements Cause {
-
-        public boolean covers(AppId id) {
-            return environment.map(id.environment()::equals).orElse(true)
-                    && app.map(id.name()::equals).orElse(true);
-        }
+    /** An operator's request about some of the apps. */
+    public sealed interface Order extends Cause {
+        Scope scope();
     }
+
+    /** These apps are to be rendered past every cache. */
+    public record Refresh(Scope scope, Optional<String> reason) implements Order {}
+
+    public record Pause(Scope scope, Optional<String> reason) implements Order {}
+
+    public record Resume(Scope scope, Optional<String> reason) implements Order {}
+
+    public record Approve(String hold, Optional<String> reason) implements Cause {}
 
     /** Remote inputs stand for other content now. */
     public record Moved(List<Move> moves) implements Cause {}

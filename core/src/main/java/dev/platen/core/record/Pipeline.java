@@ -19,4 +19,5 @@ public record Pipeline(
         Optional<Secret> webhookSecret,
         Duration pollInterval,
         boolean adopt,
+        Guards guards,
         RenderOptions options) {}

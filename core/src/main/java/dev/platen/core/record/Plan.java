@@ -13,6 +13,7 @@ import java.util.stream.Stream;
  *
  * @param source absent if the source could not be read
  * @param refs the source's refs that the plan depends on, and where they stood
+ * @param approvals the ids of the holds that an operator has released
  */
 public record Plan(
         String pipeline,
@@ -23,6 +24,7 @@ public record Plan(
         Map<String, String> refs,
         Optional<Failure> failure,
         List<Branch> branches,
+        List<String> approvals,
         List<String> warnings)
         implements RunRecord {
 
@@ -58,13 +60,15 @@ public record Plan(
      *
      * @param skipped how many of its apps are up to date, and have no task
      */
-    public record Environment(String name, String path, boolean atomic, int skipped, List<Task> tasks) {}
+    public record Environment(
+            String name, String path, boolean atomic, boolean paused, int skipped, List<Task> tasks) {}
 
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
     @JsonSubTypes({
         @JsonSubTypes.Type(value = Render.class, name = "render"),
         @JsonSubTypes.Type(value = Fail.class, name = "fail"),
-        @JsonSubTypes.Type(value = Remove.class, name = "remove")
+        @JsonSubTypes.Type(value = Remove.class, name = "remove"),
+        @JsonSubTypes.Type(value = Wait.class, name = "wait")
     })
     public sealed interface Task {
 
@@ -92,4 +96,7 @@ public record Plan(
 
     /** The folder stays for as long as any of its {@code successors} fails: the same app, moved or renamed. */
     public record Remove(AppId app, String folder, List<AppId> successors) implements Task {}
+
+    /** The app differs from what is published, but is paused. */
+    public record Wait(AppId app, String folder) implements Task {}
 }

@@ -1,6 +1,7 @@
 package dev.platen.core.testing;
 
 import com.google.common.collect.Maps;
+import dev.platen.core.record.Guards;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
@@ -18,7 +19,8 @@ public final class Pipelines {
 
     /** It follows {@code main}, and does not poll. */
     public static Pipeline of(String name, Remote source, Remote target, RenderOptions options) {
-        return new Pipeline(name, source, "main", target, target, Optional.empty(), Duration.ZERO, false, options);
+        return new Pipeline(
+                name, source, "main", target, target, Optional.empty(), Duration.ZERO, false, Guards.DEFAULT, options);
     }
 
     public static RenderOptions reaching(List<String> hosts, String... loginPrefixes) {

@@ -40,9 +40,16 @@ public class IngestRoute {
     }
 
     @POST
-    @Path("api/v1/pipelines/{pipeline}/refresh")
-    public CompletionStage<Response> refresh(@PathParam("pipeline") String pipeline, byte @Nullable [] body) {
-        return operator.refresh(pipeline, orEmpty(body)).thenApply(IngestRoute::respond);
+    @Path("api/v1/pipelines/{pipeline}/{verb}")
+    public CompletionStage<Response> order(
+            @PathParam("pipeline") String pipeline, @PathParam("verb") String verb, byte @Nullable [] body) {
+        return operator.order(pipeline, verb, orEmpty(body)).thenApply(IngestRoute::respond);
+    }
+
+    @POST
+    @Path("api/v1/holds/{hold}/approve")
+    public CompletionStage<Response> approve(@PathParam("hold") String hold, byte @Nullable [] body) {
+        return operator.approve(hold, orEmpty(body)).thenApply(IngestRoute::respond);
     }
 
     private static byte[] orEmpty(byte @Nullable [] body) {

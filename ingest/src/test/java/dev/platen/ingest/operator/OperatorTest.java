@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.platen.core.record.Event;
+import dev.platen.core.record.Scope;
 import dev.platen.core.testing.FakeTopics;
 import dev.platen.core.topic.Topic;
 import java.util.List;
@@ -19,7 +20,7 @@ class OperatorTest {
 
     private int refresh(String pipeline, String body) {
         return new Operator(Set.of("shop"), topics)
-                .refresh(pipeline, body.getBytes(UTF_8))
+                .order(pipeline, "refresh", body.getBytes(UTF_8))
                 .toCompletableFuture()
                 .join()
                 .status();
@@ -34,10 +35,13 @@ class OperatorTest {
         assertThat(topics.of(Topic.EVENTS))
                 .extracting(Event::sender, Event::cause)
                 .containsExactly(
-                        tuple("api-token", new Event.Refresh(Optional.empty(), Optional.empty(), Optional.empty())),
+                        tuple(
+                                "api-token",
+                                new Event.Refresh(new Scope(Optional.empty(), Optional.empty()), Optional.empty())),
                         tuple(
                                 "api-token (ops)",
-                                new Event.Refresh(Optional.empty(), Optional.of("a"), Optional.of("two lines"))));
+                                new Event.Refresh(
+                                        new Scope(Optional.empty(), Optional.of("a")), Optional.of("two lines"))));
     }
 
     @Test

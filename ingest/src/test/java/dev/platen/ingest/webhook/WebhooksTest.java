@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import dev.platen.core.record.Event;
+import dev.platen.core.record.Guards;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
@@ -114,7 +115,8 @@ class WebhooksTest {
 
     private static Pipeline pipeline(String name, Optional<Secret> secret) {
         Remote none = Remote.open("file:///none");
-        return new Pipeline(name, none, "main", none, none, secret, Duration.ZERO, false, RenderOptions.DEFAULT);
+        return new Pipeline(
+                name, none, "main", none, none, secret, Duration.ZERO, false, Guards.DEFAULT, RenderOptions.DEFAULT);
     }
 
     @ParameterizedTest

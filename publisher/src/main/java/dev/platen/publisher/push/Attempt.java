@@ -73,7 +73,7 @@ final class Attempt {
             return Optional.empty();
         }
         Optional<RevCommit> parent = landed.isPresent() ? remote.parent(landed.get()) : remote.head(branch.name());
-        Changes changes = Changes.of(plan, branch, results, remote.tree(parent, pipeline));
+        Changes changes = Changes.of(plan, branch, pipeline.guards(), results, remote.tree(parent, pipeline));
         Optional<Mark> before = landed.isPresent() ? parent.flatMap(remote::baseOf) : base;
         var mark = new Mark(changes.withholds() ? before.flatMap(Mark::drySha) : Optional.of(source.id()), writer);
 

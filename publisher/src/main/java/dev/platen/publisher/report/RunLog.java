@@ -36,6 +36,8 @@ public final class RunLog {
         run.apps().forEach(app -> {
             if (app instanceof AppOutcome.Failed failed) {
                 LOG.warn("{}: {} failed: {}", name, app.app(), failed.failure().message());
+            } else if (app instanceof AppOutcome.Held held) {
+                LOG.warn("{}: {} is held as {}: {}", name, app.app(), held.id(), held.reason());
             }
         });
     }

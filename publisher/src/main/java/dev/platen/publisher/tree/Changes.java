@@ -11,9 +11,12 @@ import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.BranchOutcome;
 import dev.platen.core.record.Bundle;
 import dev.platen.core.record.Failure;
+import dev.platen.core.record.Guards;
 import dev.platen.core.record.Json;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Result;
+import dev.platen.publisher.guard.Change;
+import dev.platen.publisher.guard.DeletionGuard;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -40,7 +43,8 @@ public record Changes(
 
     private static final int SHORTEST_MESSAGE = 100;
 
-    public static Changes of(Plan plan, Plan.Branch branch, Map<AppId, Received> results, PublishedTree tree) {
+    public static Changes of(
+            Plan plan, Plan.Branch branch, Guards guards, Map<AppId, Received> results, PublishedTree tree) {
         long failures = plan.tasks().filter(Plan.Fail.class::isInstance).count()
                 + results.values().stream()
                         .filter(received -> received.result() instanceof Result.Failed)
@@ -53,17 +57,19 @@ public record Changes(
             List<AppOutcome> intended = planned.tasks().stream()
                     .flatMap(task -> outcome(task, results, tree).stream())
                     .toList();
-            BranchOutcome.Environment environment = settle(planned, intended, messageLength);
+            BranchOutcome.Environment environment = settle(
+                    planned,
+                    guard(
+                            new DeletionGuard(plan, planned, guards, tree),
+                            keepOldFolders(planned, intended),
+                            results,
+                            tree),
+                    messageLength);
             environments.add(environment);
-            for (AppOutcome outcome : environment.outcomes()) {
-                if (outcome instanceof AppOutcome.Published) {
-                    var rendered = (Result.Rendered)
-                            requireNonNull(results.get(outcome.app())).result();
-                    folders.put(outcome.folder(), Optional.of(rendered.files()));
-                } else if (outcome instanceof AppOutcome.Removed) {
-                    folders.put(outcome.folder(), Optional.empty());
-                }
-            }
+            environment.outcomes().stream()
+                    .filter(Changes::writes)
+                    .forEach(outcome -> folders.put(
+                            outcome.folder(), resultOf(outcome, results).map(Result.Rendered::files)));
             if (environment.outcomes().stream().anyMatch(Changes::writes)) {
                 metadata.put(
                         GitTree.join(planned.path(), AppMetadata.FILE),
@@ -90,6 +96,9 @@ public record Changes(
         if (task instanceof Plan.Fail known) {
             return Optional.of(new AppOutcome.Failed(
                     task.app(), task.folder(), known.revision(), known.failure(), known.remotes()));
+        }
+        if (task instanceof Plan.Wait) {
+            return Optional.of(new AppOutcome.Paused(task.app(), task.folder()));
         }
         if (task instanceof Plan.Render render) {
             return Optional.of(rendered(render, requireNonNull(results.get(task.app())), tree));
@@ -126,29 +135,62 @@ public record Changes(
                         task.app(), task.folder(), task.revision(), output, received.position(), result.warnings());
     }
 
-    /** Takes back what must not happen without an app that failed: the rest of an atomic environment, or the removal of its old folder. */
-    private static BranchOutcome.Environment settle(Plan.Environment planned, List<AppOutcome> intended, int length) {
-        Set<AppId> failed = intended.stream()
-                .filter(AppOutcome.Failed.class::isInstance)
-                .map(AppOutcome::app)
-                .collect(toSet());
-        boolean withheld = planned.atomic() && !failed.isEmpty();
+    /** A moved or renamed app keeps its old folder until the new one is there. */
+    private static List<AppOutcome> keepOldFolders(Plan.Environment planned, List<AppOutcome> intended) {
+        Set<AppId> stuck =
+                intended.stream().filter(Changes::isStuck).map(AppOutcome::app).collect(toSet());
         Set<String> stillNeeded = planned.tasks().stream()
                 .filter(task ->
-                        task instanceof Plan.Remove removal && !Collections.disjoint(removal.successors(), failed))
+                        task instanceof Plan.Remove removal && !Collections.disjoint(removal.successors(), stuck))
                 .map(Plan.Task::folder)
                 .collect(toSet());
+        return intended.stream()
+                .map(outcome -> stillNeeded.contains(outcome.folder())
+                        ? new AppOutcome.Withheld(outcome.app(), outcome.folder())
+                        : outcome)
+                .toList();
+    }
+
+    private static List<AppOutcome> guard(
+            DeletionGuard guard, List<AppOutcome> intended, Map<AppId, Received> results, PublishedTree tree) {
+        Map<String, AppOutcome> held = Map.copyOf(guard.hold(intended.stream()
+                .filter(Changes::writes)
+                .map(outcome -> new Change(
+                        outcome.app(), outcome.folder(), tree.receipt(outcome.folder()), resultOf(outcome, results)))
+                .toList()));
+        return intended.stream()
+                .map(outcome -> held.getOrDefault(outcome.folder(), outcome))
+                .toList();
+    }
+
+    private static Optional<Result.Rendered> resultOf(AppOutcome outcome, Map<AppId, Received> results) {
+        return Optional.of(outcome)
+                .filter(AppOutcome.Published.class::isInstance)
+                .map(published -> (Result.Rendered)
+                        requireNonNull(results.get(published.app())).result());
+    }
+
+    private static boolean isStuck(AppOutcome outcome) {
+        return outcome instanceof AppOutcome.Failed
+                || outcome instanceof AppOutcome.Held
+                || outcome instanceof AppOutcome.Paused;
+    }
+
+    /** An atomic environment is published whole, or not at all. */
+    private static BranchOutcome.Environment settle(Plan.Environment planned, List<AppOutcome> intended, int length) {
+        boolean withheld =
+                planned.paused() || (planned.atomic() && intended.stream().anyMatch(Changes::isStuck));
         List<AppOutcome> outcomes = intended.stream()
                 .map(outcome -> {
-                    if (outcome instanceof AppOutcome.Failed failure) {
+                    if (outcome instanceof AppOutcome.Failed failed) {
                         return new AppOutcome.Failed(
-                                failure.app(),
-                                failure.folder(),
-                                failure.revision(),
-                                failure.failure().shortenedTo(length),
-                                failure.remotes());
+                                failed.app(),
+                                failed.folder(),
+                                failed.revision(),
+                                failed.failure().shortenedTo(length),
+                                failed.remotes());
                     }
-                    return writes(outcome) && (withheld || stillNeeded.contains(outcome.folder()))
+                    return writes(outcome) && withheld
                             ? new AppOutcome.Withheld(outcome.app(), outcome.folder())
                             : outcome;
                 })

@@ -68,7 +68,10 @@ class CollectorTest {
                 .<Plan.Task>map(app -> new Plan.Render(app, app.name(), "revision", Optional.empty(), Map.of()))
                 .toList();
         var branch = new Plan.Branch(
-                "env", Optional.empty(), Optional.empty(), List.of(new Plan.Environment("prod", "", false, 0, tasks)));
+                "env",
+                Optional.empty(),
+                Optional.empty(),
+                List.of(new Plan.Environment("prod", "", false, false, 0, tasks)));
         var source = new SourceCommit("url", "a".repeat(40), "name", "email", Instant.EPOCH, "message");
         return new Plan(
                 pipeline,
@@ -79,6 +82,7 @@ class CollectorTest {
                 Map.of(),
                 Optional.empty(),
                 List.of(branch),
+                List.of(),
                 List.of());
     }
 

@@ -1,5 +1,6 @@
 package dev.platen.renderer.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -12,8 +13,10 @@ import dev.platen.core.record.Failure;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Receipt;
+import dev.platen.core.record.Scope;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Environment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,22 +73,37 @@ final class BranchPlanner {
                 .map(environment -> plan(
                         environment,
                         apps.getOrDefault(environment.name(), List.of()),
-                        unclaimed.getOrDefault(Optional.of(environment.name()), List.of())))
+                        unclaimed.getOrDefault(Optional.of(environment.name()), List.of()),
+                        warn))
                 .toList();
         return new Plan.Branch(branch, head.map(ObjectId::name), base.map(Mark.Writer::run), planned);
     }
 
-    private Plan.Environment plan(Environment environment, List<App> apps, List<Receipt> unclaimed) {
+    private Plan.Environment plan(
+            Environment environment, List<App> apps, List<Receipt> unclaimed, Consumer<String> warn) {
         Stream<Plan.Task> removals = unclaimed.stream()
                 .map(receipt -> new Plan.Remove(receipt.app(), receipt.folder(), successors(receipt, apps)));
-        List<Plan.Task> changes =
-                apps.stream().flatMap(app -> task(app).stream()).toList();
+        List<Plan.Task> changes = new ArrayList<>();
+        for (App app : apps) {
+            Optional<Plan.Task> task = task(app);
+            task.ifPresent(changes::add);
+            if (task.isEmpty() && tree.hasDrifted(requireNonNull(receipts.get(app.folder())))) {
+                warn.accept("drift: %s was edited on the branch %s; 'platen refresh' repairs it"
+                        .formatted(app.id(), branch));
+            }
+        }
         return new Plan.Environment(
                 environment.name(),
                 environment.path(),
                 environment.atomic(),
+                memory.isPaused(new Scope(Optional.of(environment.name()), Optional.empty())),
                 apps.size() - changes.size(),
-                Stream.concat(removals, changes.stream()).toList());
+                Stream.concat(removals, changes.stream())
+                        .map(task -> memory.isPaused(Scope.of(
+                                        new AppId(environment.name(), task.app().name())))
+                                ? new Plan.Wait(task.app(), task.folder())
+                                : task)
+                        .toList());
     }
 
     /** The apps with no folder yet that have the receipt's name, or read the sources that its app read. */

@@ -3,6 +3,7 @@ package dev.platen.renderer.plan;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Job;
+import dev.platen.core.record.Scope;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -14,8 +15,6 @@ import java.util.stream.Stream;
 /** The last refresh of each app, be it of the app, its environment or its pipeline. */
 final class Epochs {
 
-    private record Scope(Optional<String> environment, Optional<String> app) {}
-
     /** {@code remotes} are the pins that it starts with. */
     record Epoch(long order, String id, Map<String, String> remotes) {}
 
@@ -25,16 +24,10 @@ final class Epochs {
     synchronized void learn(List<Event> events) {
         for (Event event : events) {
             if (event.cause() instanceof Event.Refresh refresh) {
-                latest.put(
-                        new Scope(refresh.environment(), refresh.app()),
-                        new Epoch(order++, Job.REFRESH_EPOCH + event.id(), Map.of()));
+                latest.put(refresh.scope(), new Epoch(order++, Job.REFRESH_EPOCH + event.id(), Map.of()));
             } else if (event.cause() instanceof Event.Moved moved) {
                 for (Event.Move move : moved.moves()) {
-                    latest.put(
-                            new Scope(
-                                    Optional.of(move.app().environment()),
-                                    Optional.of(move.app().name())),
-                            new Epoch(order++, "moved-" + event.id(), move.remotes()));
+                    latest.put(Scope.of(move.app()), new Epoch(order++, "moved-" + event.id(), move.remotes()));
                 }
             }
         }

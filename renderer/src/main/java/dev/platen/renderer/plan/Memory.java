@@ -1,18 +1,24 @@
 package dev.platen.renderer.plan;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.Event;
+import dev.platen.core.record.Pauses;
 import dev.platen.core.record.Receipt;
 import dev.platen.core.record.Run;
+import dev.platen.core.record.Scope;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
-/** What the ledger says about each app, where its receipt cannot. Forgetting costs a render, or a refresh. */
+/** What the ledger says about each app, where its receipt cannot. */
 final class Memory {
+
+    private static final int APPROVALS_KEPT = 200;
 
     /** The last render that left no receipt: it gave the same output, or failed. */
     private final ConcurrentMap<AppId, AppOutcome> latest = new ConcurrentHashMap<>();
@@ -22,8 +28,14 @@ final class Memory {
 
     private final Epochs epochs = new Epochs();
 
+    private final Pauses pauses = new Pauses();
+    private final Cache<String, Boolean> approvals = CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumSize(APPROVALS_KEPT)
+            .build();
+
     void learn(Run run) {
-        epochs.learn(run.events());
+        hear(run.events());
         run.apps().forEach(outcome -> {
             if (outcome instanceof AppOutcome.Unchanged same) {
                 latest.put(same.app(), same);
@@ -39,13 +51,32 @@ final class Memory {
 
     /** Takes note of the events that a run is about to answer. */
     void expect(List<Event> events) {
-        epochs.learn(events);
+        hear(events);
         // A new process may have other limits, so any failure deserves another try. A retry is for those that may pass.
         boolean start = events.stream().anyMatch(event -> event.cause() instanceof Event.Start);
         boolean retry = events.stream().anyMatch(event -> event.cause() instanceof Event.Retry);
         latest.values()
                 .removeIf(outcome -> outcome instanceof AppOutcome.Failed failed
                         && (start || (retry && failed.failure().mayPass())));
+    }
+
+    boolean isPaused(Scope scope) {
+        return pauses.cover(scope);
+    }
+
+    /** They outlast their run, which may fail before it gets to the hold. */
+    List<String> approvals() {
+        return approvals.asMap().keySet().stream().sorted().toList();
+    }
+
+    private void hear(List<Event> events) {
+        epochs.learn(events);
+        pauses.learn(events);
+        for (Event event : events) {
+            if (event.cause() instanceof Event.Approve approve) {
+                approvals.put(approve.hold(), true);
+            }
+        }
     }
 
     Optional<String> epoch(AppId app, Optional<Receipt> receipt) {

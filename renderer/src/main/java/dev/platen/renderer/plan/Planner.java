@@ -1,5 +1,6 @@
 package dev.platen.renderer.plan;
 
+import com.google.common.base.Ascii;
 import dev.platen.core.git.EnvironmentRepo;
 import dev.platen.core.git.GitUrls;
 import dev.platen.core.git.Mark;
@@ -74,6 +75,7 @@ public final class Planner {
                 draft.refs,
                 failure,
                 draft.branches,
+                memory.approvals(),
                 draft.warnings);
     }
 
@@ -125,12 +127,10 @@ public final class Planner {
             config.environments().forEach(this::checkIsNotSource);
             warnings.addAll(config.warnings());
             for (Event event : events) {
-                if (event.cause() instanceof Event.Refresh refresh
-                        && config.apps().stream().map(App::id).noneMatch(refresh::covers)) {
-                    warnings.add("the refresh of %s/%s matches no app"
-                            .formatted(
-                                    refresh.environment().orElse("*"),
-                                    refresh.app().orElse("*")));
+                if (event.cause() instanceof Event.Order order
+                        && config.apps().stream().map(App::id).noneMatch(order.scope()::covers)) {
+                    warnings.add("the %s of %s matches no app"
+                            .formatted(Ascii.toLowerCase(order.getClass().getSimpleName()), order.scope()));
                 }
             }
             List<String> names = config.environments().stream()

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Failure;
+import dev.platen.core.record.Guards;
 import dev.platen.core.record.Ids;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
@@ -28,7 +29,17 @@ class PollerTest {
     private Poller started(Duration interval) {
         Remote none = Remote.open("file:///none");
         var poller = new Poller(
-                new Pipeline("p", none, "main", none, none, Optional.empty(), interval, false, RenderOptions.DEFAULT),
+                new Pipeline(
+                        "p",
+                        none,
+                        "main",
+                        none,
+                        none,
+                        Optional.empty(),
+                        interval,
+                        false,
+                        Guards.DEFAULT,
+                        RenderOptions.DEFAULT),
                 run -> isCurrent.test(run),
                 () -> now);
         assertThat(after(poller, 0)).contains(new Event.Start());
@@ -53,6 +64,7 @@ class PollerTest {
                 Optional.empty(),
                 Map.of(),
                 failure,
+                List.of(),
                 List.of(),
                 List.of());
         return Run.closing(plan, new Position(0, 0), failure, List.of());

@@ -9,8 +9,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "refresh", description = "Resolves remote inputs again, and renders past every cache.")
-final class RefreshCommand extends Subcommand {
+/** An operator's request about some of a pipeline's apps. The command's name is the last word of its route. */
+abstract class OrderCommand extends Subcommand {
+
+    @Command(name = "refresh", description = "Resolves remote inputs again, and renders past every cache.")
+    static final class Refresh extends OrderCommand {}
+
+    @Command(name = "pause", description = "Stops publishing, until resume.")
+    static final class Pause extends OrderCommand {}
+
+    @Command(name = "resume", description = "Ends the pauses within a pipeline, an environment or an app.")
+    static final class Resume extends OrderCommand {}
 
     @Parameters(paramLabel = "PIPELINE", description = "The pipeline.")
     String pipeline;
@@ -26,10 +35,9 @@ final class RefreshCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        var request =
-                new Operator.Refresh(environment, app, reason, Optional.ofNullable(System.getProperty("user.name")));
+        var request = new Operator.Request(environment, app, reason, ApiClient.user());
         out().print(orWrongUse(() -> ApiClient.from(variables()))
-                .post("api/v1/pipelines/" + URLEncoder.encode(pipeline, UTF_8) + "/refresh", request));
+                .post("api/v1/pipelines/" + URLEncoder.encode(pipeline, UTF_8) + "/" + spec.name(), request));
         return Platen.OK;
     }
 }

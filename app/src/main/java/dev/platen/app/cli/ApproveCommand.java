@@ -1,0 +1,30 @@
+package dev.platen.app.cli;
+
+import dev.platen.core.record.Fault;
+import dev.platen.ingest.operator.Operator;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "approve", description = "Releases one held change, and no later one.")
+final class ApproveCommand extends Subcommand {
+
+    @Parameters(paramLabel = "HOLD_ID", description = "As status shows it.")
+    String hold;
+
+    @Option(names = "--reason", paramLabel = "TEXT", description = "For the record.")
+    Optional<String> reason;
+
+    @Override
+    public Integer call() {
+        ApiClient api = orWrongUse(() -> ApiClient.from(variables()));
+        if (api.status().holds().stream().noneMatch(held -> held.id().equals(hold))) {
+            throw Fault.user("nothing is held as %s; if the change has moved on, 'platen status' has its new id", hold);
+        }
+        out().print(api.post(
+                "api/v1/holds/" + hold + "/approve",
+                new Operator.Request(Optional.empty(), Optional.empty(), reason, ApiClient.user())));
+        return Platen.OK;
+    }
+}
