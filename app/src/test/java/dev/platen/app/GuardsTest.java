@@ -143,6 +143,23 @@ class GuardsTest {
     }
 
     @Test
+    void holdsAChangeThatWouldRotateARandomPassword() {
+        source.chart("chart")
+                .write(
+                        "chart/templates/secret.yaml",
+                        "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {user: u, password: '{{ randAlpha 20 }}'}}");
+        source.write(
+                "platen.yaml",
+                "version: 1\nenvironments: {qa: {branch: qa}}\napps: [{name: app, secrets: allow, source: {path: chart}}]");
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Published qa/app");
+        source.write("chart/values.yaml", "value: 2");
+
+        AppOutcome.Held hold = holds(rig.push()).get(0);
+        assertThat(hold.reason()).isEqualTo("it replaces the random value of Secret login (stringData.password)");
+        assertThat(approve(hold)).containsExactly("Published qa/app");
+    }
+
+    @Test
     void aHoldWithholdsAnAtomicEnvironment() {
         configure(", atomic: true", "db", "shop");
         source.delete("db/volume.yaml");

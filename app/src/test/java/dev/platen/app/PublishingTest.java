@@ -15,6 +15,7 @@ import dev.platen.core.record.Json;
 import dev.platen.core.record.Receipt;
 import dev.platen.core.record.Remote;
 import dev.platen.core.record.Run;
+import dev.platen.core.record.SourceCommit;
 import dev.platen.core.testing.FakeTopics;
 import dev.platen.core.testing.GitServer;
 import dev.platen.core.testing.Shell;
@@ -374,6 +375,18 @@ class PublishingTest {
 
         assertThat(rig.publish(ready).branches()).isEqualTo(first.branches());
         assertThat(target.git("for-each-ref")).isEqualTo(refs);
+    }
+
+    @Test
+    void followsAForcePushAndMarksItInTheLedger() {
+        rig.push();
+        set("shop", "2");
+        SourceCommit dropped = rig.push().source().orElseThrow();
+        source.git("reset", "-q", "--hard", "HEAD~");
+
+        assertThat(dropped.rewrites()).isEmpty();
+        assertThat(rig.poll().source().orElseThrow().rewrites()).contains(dropped.id());
+        assertPublished("shop", "1");
     }
 
     @Test

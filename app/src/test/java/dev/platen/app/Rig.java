@@ -16,6 +16,7 @@ import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Result;
 import dev.platen.core.record.Run;
+import dev.platen.core.record.Signing;
 import dev.platen.core.testing.FakeTopics;
 import dev.platen.core.testing.TestRepo;
 import dev.platen.core.topic.Topic;
@@ -63,6 +64,8 @@ final class Rig {
     /** For the next restart. */
     RenderOptions options = RenderOptions.DEFAULT;
 
+    Optional<Signing> signing = Optional.empty();
+
     /** A run that is ready to be published. */
     record Ready(Plan plan, Map<AppId, Received> results) {}
 
@@ -96,6 +99,7 @@ final class Rig {
                 Duration.ZERO,
                 adopt,
                 Guards.DEFAULT,
+                signing,
                 options);
         var toolbox = new Toolbox(Map.of(), Toolbox.defaultSearchPath(), data.resolve("scratch"), Limits.DEFAULT);
         Function<String, Mirror> mirror = use ->

@@ -9,10 +9,17 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.PathMatcher;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.stream.Stream;
 
 /** What a server keeps on disk. One process has it at a time. Only {@code kafka} holds what cannot be made again. */
 final class DataFolder implements Closeable {
+
+    private static final Duration IDLE = Duration.ofDays(7);
+    private static final int SWEPT_DEPTH = 4;
 
     private final Path root;
     private final FileChannel lock;
@@ -26,6 +33,21 @@ final class DataFolder implements Closeable {
         }
         if (Files.exists(scratch())) {
             MoreFiles.deleteRecursively(scratch(), RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+    }
+
+    /** Deletes the mirrors of other repos, and the apps' homes, that have lain idle. Call it before they are in use. */
+    void sweep() throws IOException {
+        long cutoff = Instant.now().minus(IDLE).toEpochMilli();
+        PathMatcher swept = root.getFileSystem().getPathMatcher("glob:{mirrors/*/others/*,homes/*/*/*}");
+        try (Stream<Path> folders = Files.walk(root, SWEPT_DEPTH)) {
+            for (Path folder : folders.filter(path -> swept.matches(root.relativize(path)) && Files.isDirectory(path))
+                    .toList()) {
+                if (MoreFiles.listFiles(folder).stream()
+                        .allMatch(file -> file.toFile().lastModified() < cutoff)) {
+                    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+                }
+            }
         }
     }
 

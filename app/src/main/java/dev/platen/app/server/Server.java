@@ -115,6 +115,7 @@ public final class Server {
         Optional<DataFolder> data = Optional.empty();
         if (embedded || !Collections.disjoint(flags.roles(), WITH_FILES)) {
             data = Optional.of(resources.register(new DataFolder(flags.data())));
+            data.get().sweep();
         }
         if (embedded) {
             var broker =

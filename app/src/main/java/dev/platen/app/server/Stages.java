@@ -121,6 +121,10 @@ class Stages {
         return server.topics().isDone() && (!readsLedger() || ledger.replayed());
     }
 
+    boolean isAlive() {
+        return !ledger.hasStopped();
+    }
+
     void stop(@Observes ShutdownEvent event) {
         planners.close();
         publishers.close();

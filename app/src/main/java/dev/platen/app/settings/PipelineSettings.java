@@ -1,5 +1,6 @@
 package dev.platen.app.settings;
 
+import com.google.common.base.Ascii;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Guards;
 import dev.platen.core.record.Pipeline;
@@ -7,6 +8,7 @@ import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Role;
 import dev.platen.core.record.Secret;
+import dev.platen.core.record.Signing;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,7 +86,18 @@ public final class PipelineSettings {
                 new Guards(
                         settings.number(key + ".guards.removed-apps").orElse(Guards.DEFAULT.apps()),
                         settings.number(key + ".guards.removed-percent").orElse(Guards.DEFAULT.percent())),
+                signing(key + ".signing"),
                 options(key));
+    }
+
+    private Optional<Signing> signing(String key) {
+        String format = settings.text(key + ".format").orElse("ssh");
+        if (!Set.of("ssh", "openpgp").contains(format)) {
+            throw settings.error(key + ".format", "expected ssh or openpgp");
+        }
+        Optional<String> email = settings.text(key + ".email");
+        return settings.file(key + ".key")
+                .map(file -> new Signing(Signing.Format.valueOf(Ascii.toUpperCase(format)), file, email));
     }
 
     private String url(String key) {

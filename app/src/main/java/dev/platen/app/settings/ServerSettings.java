@@ -48,7 +48,9 @@ public record ServerSettings(
             ".*\\.(variables\\.\\w+|digest-key)",
             Set.of(Role.PLANNER, Role.WORKER),
             ".*\\.target\\.read" + LOGIN,
-            Set.of(Role.PLANNER));
+            Set.of(Role.PLANNER),
+            ".*\\.signing\\.key",
+            Set.of(Role.PUBLISHER));
 
     public static ServerSettings read(Settings settings, Set<Role> roles) {
         USERS.forEach((keys, users) -> {

@@ -151,7 +151,11 @@ class ServeIT {
                                 .longs(200_000)
                                 .mapToObj(n -> "  k%016x: some text\n".formatted(n))
                                 .collect(joining()));
-        site.apps(Stream.of("{name: shop, source: {path: shop}}", "{name: login, source: {path: login}}"));
+        site.apps(Stream.of(
+                "{name: shop, source: {path: shop}}",
+                "{name: login, source: {path: login}}",
+                "{name: omitted, secrets: omit, source: {path: login}}"));
+        site.pipeline.put("credentials", "[{url: 'https://charts.example.com', token: marker-credential}]");
         site.source.commit();
 
         try (ServerProcess server = site.serve()) {
@@ -161,7 +165,9 @@ class ServeIT {
                             "shop: failing",
                             "published prod/shop",
                             "failed    prod/login: Secret values would be committed");
-            assertThat(server.command("status", "--format", "json").out()).contains("\"holds\": []");
+            assertThat(server.command("status", "--format", "json").out())
+                    .contains("\"holds\": []")
+                    .doesNotContain("marker");
             assertThat(Cli.with(Map.of("PLATEN_SERVER", server.address.toString(), "PLATEN_TOKEN", "wrong"), "status")
                             .status())
                     .isEqualTo(1);

@@ -151,6 +151,10 @@ final class ServerProcess implements AutoCloseable {
                 .exitValue();
     }
 
+    void signal(String name) {
+        Shell.run(log.getParent(), "sh", "-c", "kill -" + name + " " + process.pid());
+    }
+
     void kill() {
         process.destroyForcibly().onExit().join();
     }

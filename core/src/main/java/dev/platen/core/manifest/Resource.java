@@ -9,6 +9,8 @@ import dev.platen.core.record.Ids;
 import dev.platen.core.record.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -65,6 +67,16 @@ public record Resource(ObjectNode object, String text, String origin) {
 
     public boolean isSecret() {
         return kind().equals("Secret") && group().isEmpty();
+    }
+
+    /** A Secret's values, each under a name such as {@code Secret login (data.password)}. */
+    public Map<String, JsonNode> secretValues() {
+        Map<String, JsonNode> values = new TreeMap<>();
+        for (String section : isSecret() ? List.of("data", "stringData") : List.<String>of()) {
+            object.path(section)
+                    .forEachEntry((key, value) -> values.put("%s (%s.%s)".formatted(id(""), section, key), value));
+        }
+        return values;
     }
 
     /** Whether SOPS has encrypted it, in part or whole. */

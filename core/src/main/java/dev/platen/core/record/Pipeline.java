@@ -20,4 +20,5 @@ public record Pipeline(
         Duration pollInterval,
         boolean adopt,
         Guards guards,
+        Optional<Signing> signing,
         RenderOptions options) {}

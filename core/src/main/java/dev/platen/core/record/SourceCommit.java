@@ -2,10 +2,20 @@ package dev.platen.core.record;
 
 import com.google.common.base.Ascii;
 import java.time.Instant;
+import java.util.Optional;
 
-/** The commit that a run renders, with all that the publisher, who cannot read the source, says about it. */
+/** The commit that a run renders, with all that the publisher, who cannot read the source, says about it.
+ *
+ * @param rewrites the commit of the run before, if a force-push has taken it out of this one's history
+ */
 public record SourceCommit(
-        String repoUrl, String id, String authorName, String authorEmail, Instant date, String message) {
+        String repoUrl,
+        String id,
+        String authorName,
+        String authorEmail,
+        Instant date,
+        String message,
+        Optional<String> rewrites) {
 
     public SourceCommit {
         authorName = Ascii.truncate(authorName, 200, "…");

@@ -31,6 +31,7 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
     private final CompletableFuture<Void> replayed = new CompletableFuture<>();
 
     private volatile boolean closing;
+    private volatile boolean stopped;
 
     public LedgerFeed(Cluster cluster) {
         this.cluster = cluster;
@@ -54,12 +55,18 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
         return replayed.isDone();
     }
 
+    public boolean hasStopped() {
+        return stopped;
+    }
+
     public void start() {
         lane.run(() -> {
             try (var consumer = Retries.untilDone("open the ledger", () -> cluster.replay(Topic.LEDGER))) {
                 while (!closing) {
                     Retries.untilDone("read the ledger", () -> advance(consumer));
                 }
+            } finally {
+                stopped = true;
             }
         });
     }

@@ -2,6 +2,8 @@ package dev.platen.core.topic;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
+import dev.platen.core.record.DeadLetter;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Job;
 import dev.platen.core.record.Json;
@@ -10,6 +12,8 @@ import dev.platen.core.record.Run;
 import dev.platen.core.record.RunRecord;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +30,7 @@ public final class Topic<T> {
     public static final int MAX_RECORD_BYTES = 8 << 20;
 
     private static final int VERSION = 1;
+    private static final int DEAD_LETTER_BYTES = 1 << 20;
     private static final Duration FOREVER = Duration.ofMillis(-1);
     private static final Logger LOG = LoggerFactory.getLogger(Topic.class);
 
@@ -35,7 +40,10 @@ public final class Topic<T> {
             new Topic<>("results", RunRecord.class, RunRecord::pipeline, FOREVER);
     public static final Topic<Run> LEDGER = new Topic<>("ledger", Run.class, Run::pipeline, FOREVER);
 
-    public static final List<Topic<?>> ALL = List.of(EVENTS, JOBS, RESULTS, LEDGER);
+    public static final Topic<DeadLetter> DEAD_LETTERS =
+            new Topic<>("dead-letters", DeadLetter.class, DeadLetter::topic, Duration.ofDays(30));
+
+    public static final List<Topic<?>> ALL = List.of(EVENTS, JOBS, RESULTS, LEDGER, DEAD_LETTERS);
 
     private final String name;
     private final Class<T> type;
@@ -84,8 +92,19 @@ public final class Topic<T> {
 
     /** Empty for a record that cannot be read, which is logged and blocks nothing. */
     public Optional<T> read(ConsumerRecord<?, byte[]> record) {
+        return read(record, (DeadLetter letter) -> {});
+    }
+
+    /** As {@link #read(ConsumerRecord)}, for the stage that owns the topic: it also sends a dead letter. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The record itself stays in its topic, and the log says where.
+    public Optional<T> read(ConsumerRecord<?, byte[]> record, Outbox outbox) {
+        return read(record, (DeadLetter letter) -> outbox.send(DEAD_LETTERS, letter));
+    }
+
+    private Optional<T> read(ConsumerRecord<?, byte[]> record, Consumer<DeadLetter> unreadable) {
+        byte[] bytes = Objects.requireNonNullElse(record.value(), new byte[0]);
         try {
-            return Optional.of(decode(Objects.requireNonNullElse(record.value(), new byte[0])));
+            return Optional.of(decode(bytes));
         } catch (IOException e) {
             LOG.error(
                     "Skipping {}-{} at offset {}: {}",
@@ -93,14 +112,22 @@ public final class Topic<T> {
                     record.partition(),
                     record.offset(),
                     e.getMessage());
+            unreadable.accept(new DeadLetter(
+                    record.topic(),
+                    new Position(record.partition(), record.offset()),
+                    Ascii.truncate(String.valueOf(e.getMessage()), 1000, "…"),
+                    Base64.getEncoder()
+                            .encodeToString(Arrays.copyOf(bytes, Math.min(bytes.length, DEAD_LETTER_BYTES)))));
             return Optional.empty();
         }
     }
 
     /** Hands a record to {@code stage}, which then owes the acknowledgement. */
-    public void deliver(ConsumerRecord<?, byte[]> record, Runnable acknowledge, Consumer<Delivery<T>> stage) {
+    public void deliver(
+            ConsumerRecord<?, byte[]> record, Runnable acknowledge, Outbox outbox, Consumer<Delivery<T>> stage) {
         var position = new Position(record.partition(), record.offset());
-        read(record).ifPresentOrElse(value -> stage.accept(new Delivery<>(value, position, acknowledge)), acknowledge);
+        read(record, outbox)
+                .ifPresentOrElse(value -> stage.accept(new Delivery<>(value, position, acknowledge)), acknowledge);
     }
 
     private record Versioned(int version) {}

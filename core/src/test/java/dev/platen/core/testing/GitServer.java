@@ -14,6 +14,8 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Base64;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
@@ -45,6 +47,7 @@ public final class GitServer implements AutoCloseable {
     public final AtomicReference<Runnable> race = new AtomicReference<>(() -> {});
 
     private final HttpServer server;
+    private final ExecutorService threads = Executors.newCachedThreadPool();
     private final TestRepo repo;
 
     public GitServer(TestRepo repo) throws IOException {
@@ -60,6 +63,8 @@ public final class GitServer implements AutoCloseable {
         this.server = server;
         server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/repo.git", this::handle);
+        // A client that is frozen in mid-request must not keep the others out.
+        server.setExecutor(threads);
         server.start();
     }
 
@@ -74,6 +79,7 @@ public final class GitServer implements AutoCloseable {
     @Override
     public void close() {
         server.stop(0);
+        threads.shutdown();
     }
 
     private static HttpServer https(SSLContext tls) throws IOException {

@@ -20,7 +20,17 @@ public final class Pipelines {
     /** It follows {@code main}, and does not poll. */
     public static Pipeline of(String name, Remote source, Remote target, RenderOptions options) {
         return new Pipeline(
-                name, source, "main", target, target, Optional.empty(), Duration.ZERO, false, Guards.DEFAULT, options);
+                name,
+                source,
+                "main",
+                target,
+                target,
+                Optional.empty(),
+                Duration.ZERO,
+                false,
+                Guards.DEFAULT,
+                Optional.empty(),
+                options);
     }
 
     public static RenderOptions reaching(List<String> hosts, String... loginPrefixes) {

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableSortedMap;
 import dev.platen.core.record.Bundle;
+import dev.platen.core.record.DeadLetter;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Folder;
+import dev.platen.core.testing.FakeTopics;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,15 +52,20 @@ class TopicTest {
             })
     void acknowledgesARecordThatItCannotRead(String value) {
         var acknowledged = new AtomicBoolean();
+        var topics = new FakeTopics();
         List<Delivery<Event>> delivered = new ArrayList<>();
 
         Topic.EVENTS.deliver(
                 new ConsumerRecord<>("t", 0, 0, "k", value.getBytes(UTF_8)),
                 () -> acknowledged.set(true),
+                topics,
                 delivered::add);
 
         assertThat(acknowledged).isTrue();
         assertThat(delivered).isEmpty();
+        assertThat(topics.of(Topic.DEAD_LETTERS))
+                .extracting(DeadLetter::start)
+                .containsExactly(Base64.getEncoder().encodeToString(value.getBytes(UTF_8)));
     }
 
     @Test

@@ -116,7 +116,17 @@ class WebhooksTest {
     private static Pipeline pipeline(String name, Optional<Secret> secret) {
         Remote none = Remote.open("file:///none");
         return new Pipeline(
-                name, none, "main", none, none, secret, Duration.ZERO, false, Guards.DEFAULT, RenderOptions.DEFAULT);
+                name,
+                none,
+                "main",
+                none,
+                none,
+                secret,
+                Duration.ZERO,
+                false,
+                Guards.DEFAULT,
+                Optional.empty(),
+                RenderOptions.DEFAULT);
     }
 
     @ParameterizedTest

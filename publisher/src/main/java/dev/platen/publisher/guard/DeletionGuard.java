@@ -2,14 +2,18 @@ package dev.platen.publisher.guard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.PublishedTree;
 import dev.platen.core.manifest.Manifests;
+import dev.platen.core.manifest.Resource;
 import dev.platen.core.manifest.ResourceId;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.Fault;
@@ -17,6 +21,7 @@ import dev.platen.core.record.Folder;
 import dev.platen.core.record.Guards;
 import dev.platen.core.record.Ids;
 import dev.platen.core.record.Plan;
+import dev.platen.core.record.Result;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +32,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Finds the changes to one environment that would have Argo CD prune something that is hard to get back. */
+/** Finds the changes to one environment that would have Argo CD destroy something that is hard to get back. */
 public final class DeletionGuard {
 
     private static final Set<String> PRECIOUS = Set.of(
@@ -92,7 +97,9 @@ public final class DeletionGuard {
 
         List<AppOutcome.Held> holds = new ArrayList<>();
         for (Change change : owned) {
-            Optional<String> reason = reason(change, deleted.apply(change));
+            Optional<String> reason = Stream.of(reason(change, deleted.apply(change)), rotation(change))
+                    .flatMap(Optional::stream)
+                    .reduce((one, other) -> one + ", and " + other);
             if (many && dropped.contains(change)) {
                 // One approval for all of them, so each says what else it would delete.
                 String all = "the run removes %d of %d apps"
@@ -127,6 +134,28 @@ public final class DeletionGuard {
                 .filter(any -> !deleted.isEmpty() && change.after().isPresent());
     }
 
+    /** A new random value in place of a published one deletes a password as surely as removing it would. */
+    private Optional<String> rotation(Change change) {
+        List<String> random = change.after().map(Result.Rendered::randomSecrets).orElse(List.of());
+        if (random.isEmpty()) {
+            return Optional.empty();
+        }
+        Function<Folder, Map<String, JsonNode>> values = folder -> resources(folder).stream()
+                .flatMap(resource -> resource.secretValues().entrySet().stream())
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (first, second) -> first));
+        Set<String> replaced = Maps.difference(
+                        values.apply(tree.read(change.folder())),
+                        values.apply(change.after().orElseThrow().files().open()))
+                .entriesDiffering()
+                .keySet();
+        return Optional.of(random.stream()
+                        .filter(replaced::contains)
+                        .limit(NAMES_SHOWN)
+                        .collect(joining(", ")))
+                .filter(names -> !names.isEmpty())
+                .map("it replaces the random value of "::concat);
+    }
+
     /** All that the environment would have, by name. */
     private ListMultimap<String, ResourceId> remaining(List<Change> going) {
         Set<String> changing = going.stream().map(Change::folder).collect(toSet());
@@ -152,17 +181,20 @@ public final class DeletionGuard {
                         .orElse(List.of()));
     }
 
-    /** A file that someone has edited until it cannot be read holds nothing that Argo CD applies. */
     private static List<ResourceId> identities(Folder folder) {
-        List<ResourceId> ids = new ArrayList<>();
+        return resources(folder).stream().map(resource -> resource.id("")).toList();
+    }
+
+    private static List<Resource> resources(Folder folder) {
+        List<Resource> resources = new ArrayList<>();
         folder.manifests().forEach((name, text) -> {
             try {
-                Manifests.read(name, text.getBytes(UTF_8)).forEach(resource -> ids.add(resource.id("")));
+                resources.addAll(Manifests.read(name, text.getBytes(UTF_8)));
             } catch (Fault unreadable) {
-                // See above.
+                // Someone has edited it until it holds nothing that Argo CD applies.
             }
         });
-        return ids;
+        return resources;
     }
 
     /** The branch does not say where a resource with no namespace goes, so it matches any. */

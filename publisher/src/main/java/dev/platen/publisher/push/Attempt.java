@@ -2,7 +2,6 @@ package dev.platen.publisher.push;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Strings;
 import dev.platen.core.git.EnvironmentRepo;
 import dev.platen.core.git.Mark;
 import dev.platen.core.record.AppId;
@@ -19,7 +18,6 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
 import org.eclipse.jgit.lib.CommitBuilder;
@@ -35,9 +33,6 @@ import org.eclipse.jgit.revwalk.RevCommit;
 /** One look at a branch, and the push that would take it from there to where a run wants it. */
 final class Attempt {
 
-    private static final String COMMITTER = "Platen";
-    private static final String COMMITTER_EMAIL = "platen@localhost";
-
     /**
      * What is left to do, and how things will stand once that is done.
      *
@@ -52,11 +47,13 @@ final class Attempt {
     private final Plan.Branch branch;
     private final SourceCommit source;
     private final Mark.Writer writer;
+    private final Committer committer;
 
     Attempt(Pipeline pipeline, Repository repository, EnvironmentRepo remote, Plan plan, Plan.Branch branch) {
         this.pipeline = pipeline;
         this.repository = repository;
         this.remote = remote;
+        this.committer = new Committer(repository, pipeline.signing());
         this.plan = plan;
         this.branch = branch;
         this.source = plan.source().orElseThrow();
@@ -117,17 +114,17 @@ final class Attempt {
                 .findFirst();
     }
 
-    /** It bears the plan's time, so two publishers make the very same commit. */
     private RevCommit commit(ObjectInserter inserter, Optional<RevCommit> parent, Changes changes) throws IOException {
         var commit = new CommitBuilder();
         try (ObjectReader reader = repository.newObjectReader()) {
             commit.setTreeId(Trees.apply(reader, inserter, parent, changes.folders(), changes.metadata()));
         }
         parent.ifPresent(commit::setParentId);
-        commit.setAuthor(ident(
-                Objects.requireNonNullElse(Strings.emptyToNull(source.authorName()), COMMITTER), source.authorEmail()));
-        commit.setCommitter(ident(COMMITTER, COMMITTER_EMAIL));
+        String author = source.authorName().isEmpty() ? Committer.NAME : source.authorName();
+        commit.setAuthor(new PersonIdent(author, source.authorEmail(), plan.at(), ZoneOffset.UTC));
+        commit.setCommitter(committer.at(plan.at()));
         commit.setMessage(CommitMessage.of(changes, source, writer));
+        committer.sign(commit);
         inserter.insert(commit);
         return RevCommit.parse(commit.build());
     }
@@ -138,13 +135,10 @@ final class Attempt {
         var commit = new CommitBuilder();
         commit.setTreeId(notes.writeTree(inserter));
         remote.notesHead().ifPresent(commit::setParentId);
-        commit.setAuthor(ident(COMMITTER, COMMITTER_EMAIL));
+        commit.setAuthor(committer.at(plan.at()));
         commit.setCommitter(commit.getAuthor());
         commit.setMessage("Note run %s on %s\n".formatted(plan.run(), branch.name()));
+        committer.sign(commit);
         return inserter.insert(commit);
-    }
-
-    private PersonIdent ident(String name, String email) {
-        return new PersonIdent(name, email, plan.at(), ZoneOffset.UTC);
     }
 }

@@ -1,5 +1,6 @@
 package dev.platen.publisher.push;
 
+import dev.platen.core.topic.Outbox;
 import dev.platen.core.topic.Topic;
 import io.smallrye.reactive.messaging.kafka.api.IncomingKafkaRecordMetadata;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -14,7 +15,10 @@ class PublisherChannel {
 
     private final Publishers publishers;
 
-    PublisherChannel(Publishers publishers) {
+    private final Outbox outbox;
+
+    PublisherChannel(Publishers publishers, Outbox outbox) {
+        this.outbox = outbox;
         this.publishers = publishers;
     }
 
@@ -24,7 +28,7 @@ class PublisherChannel {
         var record = message.getMetadata(IncomingKafkaRecordMetadata.class)
                 .orElseThrow()
                 .getRecord();
-        Topic.RESULTS.deliver(record, message::ack, publishers::take);
+        Topic.RESULTS.deliver(record, message::ack, outbox, publishers::take);
         return CompletableFuture.completedStage(null);
     }
 }

@@ -72,7 +72,8 @@ class CollectorTest {
                 Optional.empty(),
                 Optional.empty(),
                 List.of(new Plan.Environment("prod", "", false, false, 0, tasks)));
-        var source = new SourceCommit("url", "a".repeat(40), "name", "email", Instant.EPOCH, "message");
+        var source =
+                new SourceCommit("url", "a".repeat(40), "name", "email", Instant.EPOCH, "message", Optional.empty());
         return new Plan(
                 pipeline,
                 run,

@@ -5,13 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.platen.core.record.Json;
 import dev.platen.core.record.SourceCommit;
 import java.time.Instant;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class RootMetadataTest {
 
     private static String of(String message) {
         return Json.indented(RootMetadata.of(new SourceCommit(
-                "https://git.example.com/a", "abc", "An Author", "a@example.com", Instant.EPOCH, message)));
+                "https://git.example.com/a",
+                "abc",
+                "An Author",
+                "a@example.com",
+                Instant.EPOCH,
+                message,
+                Optional.empty())));
     }
 
     @Test

@@ -19,7 +19,14 @@ public record App(
         List<Field> sources,
         List<String> inputs,
         Layout layout,
-        Secrets secrets) {
+        Secrets secrets,
+        Unstable unstable) {
+
+    /** What to do about output that differs from one render to the next. */
+    public enum Unstable {
+        WARN,
+        FAIL
+    }
 
     public enum Layout {
         SPLIT,

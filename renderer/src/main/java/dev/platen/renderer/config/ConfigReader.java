@@ -24,6 +24,11 @@ public final class ConfigReader {
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9]([A-Za-z0-9._-]{0,198}[A-Za-z0-9])?");
 
+    /** So that a run which touches them all fits in a record. */
+    private static final int MAX_APPS = 15_000;
+
+    private static final int MAX_FILE_BYTES = 8 << 20;
+
     private record RootFile(
             Field version, List<Field> include, Map<String, Field> environments, Optional<List<Field>> apps) {}
 
@@ -49,7 +54,8 @@ public final class ConfigReader {
             List<Field> sources,
             List<String> inputs,
             Optional<App.Layout> layout,
-            Optional<App.Secrets> secrets) {}
+            Optional<App.Secrets> secrets,
+            Optional<App.Unstable> unstable) {}
 
     private final RepoFiles repo;
     private final Set<String> files = new LinkedHashSet<>();
@@ -105,7 +111,13 @@ public final class ConfigReader {
         return repo.find(path)
                 .filter(Entry::isFile)
                 .filter(file -> files.add(file.path()))
-                .map(file -> Field.root(Yaml.read(path, repo.read(file))));
+                .map(repo::read)
+                .map(bytes -> {
+                    if (bytes.length > MAX_FILE_BYTES) {
+                        throw Fault.user("%s is over the limit of %d MiB", path, MAX_FILE_BYTES >> 20);
+                    }
+                    return Field.root(Yaml.read(path, bytes));
+                });
     }
 
     private void addEnvironment(String name, Field field) {
@@ -160,7 +172,11 @@ public final class ConfigReader {
                     sources,
                     entry.inputs(),
                     entry.layout().orElse(App.Layout.SPLIT),
-                    entry.secrets().orElse(App.Secrets.REJECT));
+                    entry.secrets().orElse(App.Secrets.REJECT),
+                    entry.unstable().orElse(App.Unstable.WARN));
+            if (apps.size() == MAX_APPS) {
+                throw field.error("a pipeline may have up to %,d apps, over all its environments", MAX_APPS);
+            }
             claims.add(app, entry.name());
             apps.add(app);
         }

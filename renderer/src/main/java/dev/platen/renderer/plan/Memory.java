@@ -28,6 +28,7 @@ final class Memory {
 
     private final Epochs epochs = new Epochs();
 
+    private volatile Optional<String> lastCommit = Optional.empty();
     private final Pauses pauses = new Pauses();
     private final Cache<String, Boolean> approvals = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
@@ -36,6 +37,7 @@ final class Memory {
 
     void learn(Run run) {
         hear(run.events());
+        run.source().ifPresent(source -> lastCommit = Optional.of(source.id()));
         run.apps().forEach(outcome -> {
             if (outcome instanceof AppOutcome.Unchanged same) {
                 latest.put(same.app(), same);
@@ -58,6 +60,10 @@ final class Memory {
         latest.values()
                 .removeIf(outcome -> outcome instanceof AppOutcome.Failed failed
                         && (start || (retry && failed.failure().mayPass())));
+    }
+
+    Optional<String> lastCommit() {
+        return lastCommit;
     }
 
     boolean isPaused(Scope scope) {

@@ -111,6 +111,10 @@ public final class Planner {
                     Optional.ofNullable(source.fetch().get(ref)).flatMap(repo::commit);
             refs.put(ref, found.map(ObjectId::name).orElse(""));
             RevCommit tip = found.orElseThrow(() -> Fault.user("%s has no branch %s", source.url(), pipeline.branch()));
+            Optional<String> rewritten =
+                    memory.lastCommit().filter(before -> !repo.hasInHistory(tip, ObjectId.fromString(before)));
+            rewritten.ifPresent(before -> warnings.add(
+                    "the source was force-pushed: %s is no longer in its history".formatted(Ids.abbreviate(before))));
             PersonIdent author = tip.getAuthorIdent();
             commit = Optional.of(new SourceCommit(
                     source.url(),
@@ -118,7 +122,8 @@ public final class Planner {
                     author.getName(),
                     author.getEmailAddress(),
                     author.getWhenAsInstant(),
-                    tip.getFullMessage()));
+                    tip.getFullMessage(),
+                    rewritten));
             return Snapshot.of(repo, tip, setup);
         }
 
@@ -141,7 +146,8 @@ public final class Planner {
                     .map(name -> new BranchPlanner(pipeline, name, published, snapshot, memory).plan(warnings::add))
                     .toList();
             published.branches().stream()
-                    .filter(name -> !names.contains(name) && wasOurs(published, name))
+                    .filter(name ->
+                            !names.contains(name) && ourMark(published, name).isPresent())
                     .forEach(name -> warnings.add(
                             "the branch %s is no longer an environment, and is left as it is".formatted(name)));
             refs.putAll(snapshot.refsRead());
@@ -159,16 +165,14 @@ public final class Planner {
             }
         }
 
-        private boolean wasOurs(EnvironmentRepo published, String branch) {
+        private Optional<Mark> ourMark(EnvironmentRepo published, String branch) {
             return published
                     .history(branch)
                     .limit(LOOK_BACK)
                     .flatMap(past -> published.mark(past).stream())
                     .findFirst()
-                    .map(Mark::platen)
-                    .filter(writer -> writer.pipeline().equals(pipeline.name())
-                            && writer.branch().equals(branch))
-                    .isPresent();
+                    .filter(mark -> mark.platen().pipeline().equals(pipeline.name())
+                            && mark.platen().branch().equals(branch));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.platen.renderer.plan;
 
+import dev.platen.core.topic.Outbox;
 import dev.platen.core.topic.Topic;
 import io.smallrye.reactive.messaging.kafka.api.IncomingKafkaRecordMetadata;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -14,7 +15,10 @@ class PlannerChannel {
 
     private final Planners planners;
 
-    PlannerChannel(Planners planners) {
+    private final Outbox outbox;
+
+    PlannerChannel(Planners planners, Outbox outbox) {
+        this.outbox = outbox;
         this.planners = planners;
     }
 
@@ -24,7 +28,7 @@ class PlannerChannel {
         var record = message.getMetadata(IncomingKafkaRecordMetadata.class)
                 .orElseThrow()
                 .getRecord();
-        Topic.EVENTS.deliver(record, message::ack, planners::take);
+        Topic.EVENTS.deliver(record, message::ack, outbox, planners::take);
         return CompletableFuture.completedStage(null);
     }
 }

@@ -41,6 +41,7 @@ public record Recipe(App app, Facts facts, Map<String, String> pins, List<Source
             String namespace,
             App.Layout layout,
             App.Secrets secrets,
+            App.Unstable unstable,
             List<String> inputs,
             Optional<String> epoch,
             Optional<String> cacheEpoch) {}

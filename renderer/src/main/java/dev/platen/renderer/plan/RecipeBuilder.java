@@ -95,6 +95,7 @@ final class RecipeBuilder {
                 app.namespace(),
                 app.layout(),
                 app.secrets(),
+                app.unstable(),
                 app.inputs(),
                 epoch,
                 setup.options().cacheEpoch());

@@ -13,6 +13,7 @@ import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.revwalk.RevWalk;
 
 /**
  * The repo that holds {@code platen.yaml}: a server's mirror, or a user's clone.
@@ -41,6 +42,15 @@ public record SourceRepo(Repository repository, List<String> urls, String branch
 
     public Optional<RevCommit> commit(ObjectId id) {
         return GitRefs.resolve(repository, Map.of(), "", id.name());
+    }
+
+    boolean hasInHistory(RevCommit tip, ObjectId earlier) {
+        try (var walk = new RevWalk(repository)) {
+            return commit(earlier).isPresent()
+                    && walk.isMergedInto(walk.parseCommit(earlier), walk.parseCommit(tip.copy()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     Map<String, ObjectId> refs() {

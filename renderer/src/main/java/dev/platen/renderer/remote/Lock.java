@@ -71,6 +71,11 @@ public final class Lock {
         return watchedAnew;
     }
 
+    /** For a second render, with the very same remote inputs. */
+    public Lock again() {
+        return new Lock(resolver, used(), false);
+    }
+
     public Resolver resolver() {
         return resolver;
     }

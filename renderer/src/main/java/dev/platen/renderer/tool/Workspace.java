@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +30,12 @@ public final class Workspace implements AutoCloseable {
     private static final int FIRST_SIGNAL_STATUS = 129;
     private static final int SIGNALS = 31;
 
+    public enum Variation {
+        CHANCE,
+        CLOCK
+    }
+
+    private final Set<Variation> variations = EnumSet.noneOf(Variation.class);
     private final Path base;
     private final Path root;
     private final Supplier<Sandbox> sandbox;
@@ -79,6 +86,15 @@ public final class Workspace implements AutoCloseable {
     /** Tells the user something about the render that does not fail it. */
     public void warn(String warning) {
         warnings.add(warning);
+    }
+
+    /** Says that the same inputs may give other output another time. */
+    public void mayVary(Variation why) {
+        variations.add(why);
+    }
+
+    public Set<Variation> variations() {
+        return Set.copyOf(variations);
     }
 
     public List<String> warnings() {

@@ -13,7 +13,7 @@ import java.util.Optional;
 public record RenderCache(DiskStore store) {
 
     /** {@code remotes} are the pins that it was rendered with, which the revision does not cover. */
-    record Cached(Bundle files, Map<String, String> remotes, List<String> warnings) {}
+    record Cached(Bundle files, Map<String, String> remotes, List<String> randomSecrets, List<String> warnings) {}
 
     Optional<Cached> get(Job job) {
         return store.get(key(job))

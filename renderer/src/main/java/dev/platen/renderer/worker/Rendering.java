@@ -2,14 +2,15 @@ package dev.platen.renderer.worker;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.ImmutableSortedMap;
-import dev.platen.core.manifest.Manifests;
+import com.google.common.collect.Streams;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.platen.core.manifest.Resource;
 import dev.platen.core.manifest.ResourceId;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Folder;
 import dev.platen.renderer.check.ArgoTraps;
 import dev.platen.renderer.check.Duplicates;
+import dev.platen.renderer.check.Instability;
 import dev.platen.renderer.check.SecretCheck;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.plan.Recipe;
@@ -18,17 +19,52 @@ import dev.platen.renderer.source.Source;
 import dev.platen.renderer.tool.Toolbox;
 import dev.platen.renderer.tool.Workspace;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Set;
 
-/** An app's checked resources, in the tool's order, and its files without a receipt. The server and the command line both get their bytes from here. */
-public record Rendering(App app, List<Resource> resources, Folder folder, List<String> warnings) {
+/**
+ * An app's checked resources, in the tool's order, and its files without a receipt. The server and the command line both
+ * get their bytes from here.
+ *
+ * @param randomSecrets the Secret values that another render would replace
+ */
+public record Rendering(
+        App app, List<Resource> resources, Folder folder, List<String> randomSecrets, List<String> warnings) {
 
-    /** Runs the tool. Throws a {@link Fault} if it fails, or its output may not be published. */
+    private record Pass(List<Resource> resources, Set<Workspace.Variation> variations, List<String> warnings) {}
+
+    /** Runs the tools, twice if they can vary. Throws a {@link Fault} if one fails, or the output may not be published. */
     public static Rendering of(Recipe recipe, Toolbox toolbox, Lock lock) {
+        App app = recipe.app();
+        Pass first = pass(recipe, toolbox, lock);
+        Instability instability = Instability.NONE;
+        if (!first.variations().isEmpty()) {
+            if (first.variations().contains(Workspace.Variation.CLOCK)) {
+                Instant now = Instant.now();
+                Uninterruptibles.sleepUninterruptibly(Duration.between(
+                        now, now.truncatedTo(ChronoUnit.SECONDS).plusSeconds(1)));
+            }
+            instability = Instability.between(
+                    first.resources(), pass(recipe, toolbox, lock.again()).resources(), app.namespace());
+        }
+        if (app.unstable() == App.Unstable.FAIL && instability.complaint().isPresent()) {
+            throw Fault.user(
+                    "%s; make it stable, or set 'unstable: warn' on the app",
+                    instability.complaint().get());
+        }
+        Folder folder = Layouts.of(app, first.resources());
+        List<String> warnings = Streams.concat(
+                        first.warnings().stream(), instability.complaint().stream(), ArgoTraps.in(folder).stream())
+                .toList();
+        return new Rendering(app, first.resources(), folder, instability.secretValues(), warnings);
+    }
+
+    private static Pass pass(Recipe recipe, Toolbox toolbox, Lock lock) {
         App app = recipe.app();
         try (Workspace workspace = toolbox.workspace()) {
             Map<ResourceId, Resource> resources = new LinkedHashMap<>();
@@ -48,30 +84,9 @@ public record Rendering(App app, List<Resource> resources, Folder folder, List<S
                                 .collect(joining(" and ")));
             }
             List<Resource> allowed = SecretCheck.apply(app, List.copyOf(resources.values()), workspace::warn);
-            Folder folder = layOut(app, allowed);
-            ArgoTraps.in(folder).forEach(workspace::warn);
-            return new Rendering(app, allowed, folder, workspace.warnings());
+            return new Pass(allowed, workspace.variations(), workspace.warnings());
         } catch (IOException e) {
             throw Fault.passing("cannot use the scratch folder: %s", e);
         }
-    }
-
-    private static Folder layOut(App app, List<Resource> resources) {
-        return new Folder(
-                switch (app.layout()) {
-                    case SINGLE -> ImmutableSortedMap.of("manifest.yaml", Manifests.join(resources));
-                    case SPLIT -> filePerResource(app, resources);
-                });
-    }
-
-    private static SortedMap<String, String> filePerResource(App app, List<Resource> resources) {
-        SortedMap<String, String> files = new TreeMap<>();
-        for (Resource resource : resources) {
-            ResourceId id = resource.id(app.namespace());
-            if (files.put(id.fileName(), resource.text()) != null) {
-                throw Fault.user("%s needs the file name %s, which another resource has", id, id.fileName());
-            }
-        }
-        return files;
     }
 }

@@ -78,7 +78,13 @@ public final class Worker {
             Receipt receipt = recipe.receipt(job.pipeline(), job.commit(), output.remotes(), manifests);
             Folder whole = manifests.with(new AppMetadata(origin.mirror().url(), job.commit(), receipt));
             return new Result.Rendered(
-                    job.pipeline(), job.run(), job.app(), receipt, Bundle.of(whole), output.warnings());
+                    job.pipeline(),
+                    job.run(),
+                    job.app(),
+                    receipt,
+                    Bundle.of(whole),
+                    output.randomSecrets(),
+                    output.warnings());
         } catch (RuntimeException | StackOverflowError e) {
             return new Result.Failed(job.pipeline(), job.run(), job.app(), Failure.of(e), lock.used());
         }
@@ -89,7 +95,8 @@ public final class Worker {
         meter.accept(cached.isPresent() ? Lookup.HIT : Lookup.MISS);
         return cached.orElseGet(() -> {
             Rendering rendering = Rendering.of(recipe, toolbox, lock);
-            var output = new RenderCache.Cached(Bundle.of(rendering.folder()), lock.used(), rendering.warnings());
+            var output = new RenderCache.Cached(
+                    Bundle.of(rendering.folder()), lock.used(), rendering.randomSecrets(), rendering.warnings());
             cache.put(job, output);
             return output;
         });

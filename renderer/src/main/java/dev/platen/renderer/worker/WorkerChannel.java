@@ -23,6 +23,6 @@ class WorkerChannel {
     @Incoming("worker")
     @Blocking(value = "render", ordered = false)
     void take(ConsumerRecord<String, byte[]> record) {
-        Topic.JOBS.read(record).ifPresent(job -> outbox.insist(Topic.RESULTS, worker.work(job)));
+        Topic.JOBS.read(record, outbox).ifPresent(job -> outbox.insist(Topic.RESULTS, worker.work(job)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.platen.renderer.config;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.platen.renderer.Project;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -127,5 +129,14 @@ class ConfigReaderTest {
                         "more.yaml:2: apps[0].name: two apps claim the folder eu/Shop of environment prod; the other is at platen.yaml:7");
         assertThatThrownBy(() -> read(HEAD + "  top: {branch: env/prod}\napps: [{name: eu, source: {path: a}}]"))
                 .hasMessageContaining("the app top/eu claims the folder eu, which holds the environment prod");
+    }
+
+    @Test
+    void refusesWhatIsPastItsLimits() {
+        assertThatThrownBy(() -> read("#".repeat(9 << 20))).hasMessage("platen.yaml is over the limit of 8 MiB");
+        assertThatThrownBy(() -> read(IntStream.rangeClosed(0, 7500)
+                        .mapToObj(i -> "  - {name: a%d, source: {path: a}}\n".formatted(i))
+                        .collect(joining("", HEAD + "apps:\n", ""))))
+                .hasMessageContaining("up to 15,000 apps");
     }
 }

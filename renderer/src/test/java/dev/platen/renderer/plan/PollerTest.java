@@ -39,6 +39,7 @@ class PollerTest {
                         interval,
                         false,
                         Guards.DEFAULT,
+                        Optional.empty(),
                         RenderOptions.DEFAULT),
                 run -> isCurrent.test(run),
                 () -> now);

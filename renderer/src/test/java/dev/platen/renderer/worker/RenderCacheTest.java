@@ -27,7 +27,10 @@ class RenderCacheTest {
         cache.put(
                 job,
                 new RenderCache.Cached(
-                        Bundle.of(new Folder(ImmutableSortedMap.of("a.yaml", "text"))), Map.of(), List.of()));
+                        Bundle.of(new Folder(ImmutableSortedMap.of("a.yaml", "text"))),
+                        Map.of(),
+                        List.of(),
+                        List.of()));
         assertThat(cache.get(job).orElseThrow().files().open().files()).containsEntry("a.yaml", "text");
 
         Path file = MoreFiles.listFiles(folder).get(0);

@@ -146,4 +146,27 @@ class RenderingTest {
                 .asString()
                 .startsWith("the folder has 10,000,001 bytes");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{{ randAlpha 20 }}", "{{ now | unixEpoch }}", "{{ tpl .Values.value . }}"})
+    void namesWhatDiffersBetweenTwoRenders(String expression) {
+        project.repo.chart("c").write("c/templates/map.yaml", TestRepo.configMap("a", expression));
+        String app = "source: {path: c, helm: {valuesObject: {value: '%s'}}}\n"
+                .formatted(expression.contains("tpl") ? "{{ uuidv4 }}" : "");
+        String complaint = "the output differs from one render to the next: ConfigMap a (data.value)";
+
+        assertThat(project.render(app).warnings()).containsExactly(complaint);
+        assertThatThrownBy(() -> project.render(app + "unstable: fail")).hasMessageStartingWith(complaint);
+    }
+
+    @Test
+    void warnsOfLookupButNotOfRandomnessThatIsNeverReached() {
+        project.repo
+                .chart("c")
+                .write(
+                        "c/templates/map.yaml",
+                        TestRepo.configMap("a", "{{ if lookup `v1` `Secret` `` `a` }}{{ randAlpha 9 }}{{ end }}"));
+        assertThat(project.render("source: {path: c}\nunstable: fail").warnings())
+                .containsExactly("the chart uses 'lookup', which finds nothing without a cluster");
+    }
 }

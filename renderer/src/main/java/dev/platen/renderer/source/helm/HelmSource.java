@@ -4,9 +4,9 @@ import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.manifest.Manifests;
 import dev.platen.renderer.config.HelmSettings;
 import dev.platen.renderer.source.Chart;
+import dev.platen.renderer.source.ChartScan;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.source.Inputs;
-import dev.platen.renderer.source.SchemaReferences;
 import dev.platen.renderer.source.Source;
 import dev.platen.renderer.tool.Tool;
 import dev.platen.renderer.tool.Toolbox;
@@ -36,14 +36,13 @@ public record HelmSource(Entry folder, HelmSettings settings) implements Source 
             Path root = inputs.checkOut(workspace);
             Path directory = root.resolve(folder.path());
             chart.buildDependencies(helm, workspace, lock, root);
-            if (!settings.skipSchemaValidation()) {
-                SchemaReferences.refuseOutside(directory);
-            }
+            var scan = new ChartScan(workspace, !settings.skipSchemaValidation());
+            scan.chart(directory);
             List<String> arguments = new ArrayList<>(List.of("template", "."));
             arguments.addAll(flags);
             arguments.addAll(new Values(settings, context, base, Optional.of(lock))
                     .lookUp()
-                    .flags(workspace));
+                    .flags(workspace, scan));
             return Manifests.read("helm's output", workspace.run(helm, directory, arguments));
         };
     }

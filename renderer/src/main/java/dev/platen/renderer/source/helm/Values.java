@@ -12,6 +12,7 @@ import dev.platen.renderer.config.HelmSettings;
 import dev.platen.renderer.config.RepoFiles;
 import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.remote.Reference;
+import dev.platen.renderer.source.ChartScan;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.source.Inputs;
 import dev.platen.renderer.tool.Workspace;
@@ -83,13 +84,16 @@ final class Values {
         return this;
     }
 
-    List<String> flags(Workspace workspace) throws IOException {
+    List<String> flags(Workspace workspace, ChartScan scan) throws IOException {
         List<String> flags = new ArrayList<>();
         for (Found file : files.values()) {
-            flags.add(valuesFlag(workspace.file(file.name(), file.content().get())));
+            byte[] content = file.content().get();
+            scan.template(content);
+            flags.add(valuesFlag(workspace.file(file.name(), content)));
         }
         Optional<String> inline = settings.valuesObject().map(Yaml::write).or(settings::values);
         if (inline.isPresent()) {
+            scan.template(inline.get().getBytes(UTF_8));
             flags.add(valuesFlag(workspace.file("inline-values", inline.get().getBytes(UTF_8))));
         }
         parameters.forEach((flag, value) -> flags.add(flag + "=" + value));

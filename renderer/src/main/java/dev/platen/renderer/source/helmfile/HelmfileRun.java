@@ -68,6 +68,8 @@ final class HelmfileRun {
             throw Fault.user(
                     "a helmfile can run any program, and no sandbox can start here; install bubblewrap, or have the operator set 'trust-source: true' on the pipeline");
         }
+        // Nobody can tell what a program, or a chart that it fetches, will do.
+        workspace.mayVary(Workspace.Variation.CLOCK);
         // Code that has not passed review must leave nothing behind for code that has.
         try (var home = new Home(network ? place.home() : workspace.hiddenFolder())) {
             home.useFor(place.epoch() + " " + options.cacheEpoch().orElse("") + " "

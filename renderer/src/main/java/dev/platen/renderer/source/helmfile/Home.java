@@ -34,8 +34,8 @@ final class Home implements AutoCloseable {
         Path stamp = parent.resolve("epoch");
         if (!Files.exists(stamp) || !Files.readString(stamp).equals(epoch)) {
             MoreFiles.deleteDirectoryContents(Files.createDirectories(parent), RecursiveDeleteOption.ALLOW_INSECURE);
-            Files.writeString(stamp, epoch);
         }
+        Files.writeString(stamp, epoch); // Its time says when the home was last used.
         Files.createDirectories(folder());
     }
 

@@ -13,8 +13,8 @@ import dev.platen.core.record.Ids;
 import dev.platen.renderer.config.RepoFiles;
 import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.remote.Reference;
+import dev.platen.renderer.source.ChartScan;
 import dev.platen.renderer.source.Inputs;
-import dev.platen.renderer.source.SchemaReferences;
 import dev.platen.renderer.tool.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,7 +57,7 @@ final class Localizer {
                 MoreFiles.createParentDirectories(folder);
                 Files.move(files.checkOut(workspace), folder);
             }
-            SchemaReferences.refuseOutside(folder);
+            new ChartScan(workspace, true).chart(folder);
         }
         for (Closure.RemoteUse use : closure.remotes()) {
             Path file = root.resolve(use.kustomization().path());

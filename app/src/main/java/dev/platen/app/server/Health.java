@@ -1,0 +1,31 @@
+package dev.platen.app.server;
+
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.Liveness;
+import org.eclipse.microprofile.health.Readiness;
+
+/** What the Kafka connector's own checks, which cover the three channels, do not know. */
+@Singleton
+class Health {
+
+    @Produces
+    @Readiness
+    @Singleton
+    HealthCheck ready(Stages stages) {
+        return () -> HealthCheckResponse.named("Topics exist, ledger read")
+                .status(stages.isReady())
+                .build();
+    }
+
+    @Produces
+    @Liveness
+    @Singleton
+    HealthCheck alive(Stages stages) {
+        return () -> HealthCheckResponse.named("Ledger's consumer runs")
+                .status(stages.isAlive())
+                .build();
+    }
+}

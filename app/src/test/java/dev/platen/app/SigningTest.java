@@ -1,0 +1,90 @@
+package dev.platen.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.platen.core.git.Mark;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Signing;
+import dev.platen.core.testing.Shell;
+import dev.platen.core.testing.TestRepo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Judged by Git itself, with GnuPG and OpenSSH. */
+class SigningTest {
+
+    @TempDir
+    Path temp;
+
+    private Rig publish(Signing.Format format) {
+        var rig = new Rig(temp);
+        rig.signing = Optional.of(new Signing(format, temp.resolve("key"), Optional.of("platen@example.com")));
+        rig.restart();
+        rig.source.write(
+                "platen.yaml",
+                "version: 1\nenvironments: {prod: {branch: prod}}\napps: [{name: a, source: {path: a}}]");
+        rig.source.write("a/map.yaml", TestRepo.configMap("a", "1"));
+        rig.push();
+        return rig;
+    }
+
+    @Test
+    void signsWithAnSshKey() {
+        Shell.run(
+                temp,
+                "sh",
+                "-c",
+                "ssh-keygen -q -t ed25519 -N '' -f key && echo platen@example.com $(cat key.pub) > signers && rm key.pub");
+        TestRepo target = publish(Signing.Format.SSH).target;
+
+        assertThat(target.git(
+                                "-c",
+                                "gpg.ssh.allowedSignersFile=" + temp.resolve("signers"),
+                                "log",
+                                "--format=%G? %ce",
+                                "prod",
+                                Mark.NOTES)
+                        .lines())
+                .containsExactly("G platen@example.com", "G platen@example.com");
+    }
+
+    @Test
+    void signsWithAnOpenPgpKey() {
+        Map<String, String> home = Map.of("GNUPGHOME", temp.toString());
+        try {
+            String make =
+                    "gpg --batch --passphrase '' --quick-generate-key platen@example.com ed25519 && gpg --batch --armor --export-secret-keys > key";
+            assertThat(Shell.attempt(temp, home, "sh", "-c", make).status()).isZero();
+            Rig rig = publish(Signing.Format.OPENPGP);
+
+            assertThat(Shell.attempt(rig.target.root(), home, "git", "log", "--format=%G?", "prod")
+                            .out())
+                    .isEqualTo("G\n");
+            assertThat(((BranchOutcome.Landed) rig.ledger.get(0).branches().get(0))
+                            .commit()
+                            .orElseThrow()
+                            .raw())
+                    .isEqualTo(rig.target.git("cat-file", "commit", "prod"));
+        } finally {
+            Shell.attempt(temp, home, "gpgconf", "--kill", "gpg-agent");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void publishesNothingUnsignedIfTheKeyIsBad(Signing.Format format) throws IOException {
+        Files.writeString(temp.resolve("key"), "no key");
+        Rig rig = publish(format);
+
+        assertThat(rig.ledger.get(0).branches().get(0).problem().orElseThrow().message())
+                .startsWith("cannot sign with");
+        assertThat(rig.target.branches()).isEmpty();
+    }
+}

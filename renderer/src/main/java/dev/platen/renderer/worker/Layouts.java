@@ -1,0 +1,37 @@
+package dev.platen.renderer.worker;
+
+import com.google.common.collect.ImmutableSortedMap;
+import dev.platen.core.manifest.Manifests;
+import dev.platen.core.manifest.Resource;
+import dev.platen.core.manifest.ResourceId;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Folder;
+import dev.platen.renderer.config.App;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Puts an app's resources in files. */
+final class Layouts {
+
+    private Layouts() {}
+
+    static Folder of(App app, List<Resource> resources) {
+        return new Folder(
+                switch (app.layout()) {
+                    case SINGLE -> ImmutableSortedMap.of("manifest.yaml", Manifests.join(resources));
+                    case SPLIT -> filePerResource(app, resources);
+                });
+    }
+
+    private static SortedMap<String, String> filePerResource(App app, List<Resource> resources) {
+        SortedMap<String, String> files = new TreeMap<>();
+        for (Resource resource : resources) {
+            ResourceId id = resource.id(app.namespace());
+            if (files.put(id.fileName(), resource.text()) != null) {
+                throw Fault.user("%s needs the file name %s, which another resource has", id, id.fileName());
+            }
+        }
+        return files;
+    }
+}
