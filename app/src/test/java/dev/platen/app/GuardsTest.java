@@ -112,6 +112,41 @@ class GuardsTest {
         assertThat(Rig.outcomes(rig.push())).containsExactly("Published prod/db", "Published prod/shop");
     }
 
+    @ParameterizedTest
+    @CsvSource({"'', '', Held", "a, b, Held", "a, a, Published"})
+    void aNamesakeCountsOnlyInTheSameNamespace(String one, String other, String outcome) {
+        source.write("shop/volume.yaml", VOLUME).write("platen.yaml", """
+                version: 1
+                environments: {qa: {branch: qa}}
+                apps: [{name: db, namespace: '%s', source: {path: db}}, {name: shop, namespace: '%s', source: {path: shop}}]
+                """.formatted(one, other));
+        rig.push();
+        source.delete("db/volume.yaml");
+        assertThat(Rig.outcomes(rig.push())).containsExactly(outcome + " qa/db");
+    }
+
+    @Test
+    void anApprovalEndsWithItsHoldAndCoversNoLaterEdit() {
+        source.delete("db/volume.yaml");
+        AppOutcome.Held hold = holds(rig.push()).get(0);
+        source.write("db/volume.yaml", VOLUME).commit();
+        assertThat(approve(hold)).isEmpty();
+        source.delete("db/volume.yaml");
+        assertThat(holds(rig.push())).containsExactly(hold);
+
+        rig.target.push("prod", clone -> clone.write("db/late.yaml", VOLUME.replace("name: data", "name: late")));
+        assertThat(approve(hold)).containsExactly("Held prod/db");
+    }
+
+    @Test
+    void aRenameDoesNotEscapeAPauseAndAMistypedPauseIsReported() {
+        rig.after(new Event.Pause(Scope.of(new AppId("prod", "shop")), Optional.empty()));
+        source.write("platen.yaml", source.read("main", "platen.yaml").replace("name: shop", "name: store"));
+
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Paused prod/shop", "Paused prod/store");
+        assertThat(rig.poll().warnings()).containsExactly("the pause of prod/shop matches no app");
+    }
+
     @Test
     void aMoveIntoAHeldAppIsHeldToo() {
         source.write("shop/namespace.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
@@ -155,8 +190,14 @@ class GuardsTest {
         source.write("chart/values.yaml", "value: 2");
 
         AppOutcome.Held hold = holds(rig.push()).get(0);
-        assertThat(hold.reason()).isEqualTo("it replaces the random value of Secret login (stringData.password)");
+        assertThat(hold.reason()).isEqualTo("it replaces the random value of Secret login (password)");
         assertThat(approve(hold)).containsExactly("Published qa/app");
+
+        source.write("platen.yaml", source.read("main", "platen.yaml").replace("name: app", "name: renamed"));
+        source.write(
+                "chart/templates/secret.yaml",
+                "{apiVersion: v1, kind: Secret, metadata: {name: login}, data: {password: Zml4ZWQ=}}");
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Withheld qa/app", "Held qa/renamed");
     }
 
     @Test

@@ -20,7 +20,9 @@ final class ApproveCommand extends Subcommand {
     public Integer call() {
         ApiClient api = orWrongUse(() -> ApiClient.from(variables()));
         if (api.status().holds().stream().noneMatch(held -> held.id().equals(hold))) {
-            throw Fault.user("nothing is held as %s; if the change has moved on, 'platen status' has its new id", hold);
+            throw Fault.user(
+                    "nothing is held as %s; 'platen status' shows whether its app is paused, or held under a new id",
+                    hold);
         }
         out().print(api.post(
                 "api/v1/holds/" + hold + "/approve",

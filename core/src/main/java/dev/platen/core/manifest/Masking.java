@@ -46,8 +46,15 @@ final class Masking {
 
     private static String mask(Resource secret, JsonNode earlier) {
         ObjectNode copy = secret.object().deepCopy();
+        secret.strayFields()
+                .forEach(pointer -> copy.withObject(pointer.startsWith("/metadata/") ? "/metadata" : "")
+                        .put(pointer.replaceFirst("^(/metadata)?/", ""), MASK));
         for (String section : SECTIONS) {
-            if (copy.at(section) instanceof ObjectNode values) {
+            if (copy.at(section) instanceof ObjectNode values
+                    && (section.startsWith("/metadata")
+                            || values.propertyStream()
+                                    .map(Map.Entry::getKey)
+                                    .allMatch(Resource.SECRET_KEY.asMatchPredicate()))) {
                 values.properties().stream()
                         .filter(field -> !section.startsWith("/metadata")
                                 || field.getKey().equals(Resource.LAST_APPLIED))

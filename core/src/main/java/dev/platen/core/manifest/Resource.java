@@ -10,6 +10,7 @@ import dev.platen.core.record.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,6 +23,10 @@ import java.util.stream.Stream;
  */
 public record Resource(ObjectNode object, String text, String origin) {
 
+    private static final Set<String> SECRET_FIELDS =
+            Set.of("apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData", "sops");
+
+    static final Pattern SECRET_KEY = Pattern.compile("[\\w.-]+");
     static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
     public Resource {
@@ -65,16 +70,33 @@ public record Resource(ObjectNode object, String text, String origin) {
                         Ids.sha256(object.toString()));
     }
 
+    public boolean isClusterScoped() {
+        return Kinds.isClusterScoped(group(), kind());
+    }
+
+    /** The pointers to what a Secret has in a misspelt or misindented field. */
+    List<String> strayFields() {
+        return Stream.concat(
+                        object.propertyStream()
+                                .filter(field -> !SECRET_FIELDS.contains(field.getKey()))
+                                .map(field -> "/" + field.getKey()),
+                        object.path("metadata")
+                                .propertyStream()
+                                .filter(field -> field.getKey().matches("(?i)(string)?data"))
+                                .map(field -> "/metadata/" + field.getKey()))
+                .filter(pointer -> holdsValue(object.at(pointer)))
+                .toList();
+    }
+
     public boolean isSecret() {
         return kind().equals("Secret") && group().isEmpty();
     }
 
-    /** A Secret's values, each under a name such as {@code Secret login (data.password)}. */
+    /** A Secret's values, each under a name such as {@code Secret login (password)}. */
     public Map<String, JsonNode> secretValues() {
         Map<String, JsonNode> values = new TreeMap<>();
         for (String section : isSecret() ? List.of("data", "stringData") : List.<String>of()) {
-            object.path(section)
-                    .forEachEntry((key, value) -> values.put("%s (%s.%s)".formatted(id(""), section, key), value));
+            object.path(section).forEachEntry((key, value) -> values.put("%s (%s)".formatted(id(""), key), value));
         }
         return values;
     }
@@ -90,10 +112,15 @@ public record Resource(ObjectNode object, String text, String origin) {
             return List.of();
         }
         List<String> fields = new ArrayList<>();
+        strayFields().forEach(pointer -> fields.add(pointer.substring(1).replace('/', '.')));
         for (String section : List.of("data", "stringData")) {
             JsonNode values = object.path(section);
-            if (!values.isObject() && holdsValue(values)) {
+            // With a space missing, "{key:value}" is all one key.
+            if (values.isObject()
+                    ? !values.propertyStream().map(Map.Entry::getKey).allMatch(SECRET_KEY.asMatchPredicate())
+                    : holdsValue(values)) {
                 fields.add(section);
+                continue;
             }
             values.propertyStream()
                     .filter(field -> holdsValue(field.getValue()) || isMistakenForSyntax(field.getKey()))

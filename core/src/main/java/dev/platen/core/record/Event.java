@@ -43,17 +43,12 @@ public record Event(String id, String pipeline, Instant at, String sender, Cause
     /** An earlier run left work undone. */
     public record Retry(String run) implements Cause {}
 
-    /** An operator's request about some of the apps. */
-    public sealed interface Order extends Cause {
-        Scope scope();
-    }
-
     /** These apps are to be rendered past every cache. */
-    public record Refresh(Scope scope, Optional<String> reason) implements Order {}
+    public record Refresh(Scope scope, Optional<String> reason) implements Cause {}
 
-    public record Pause(Scope scope, Optional<String> reason) implements Order {}
+    public record Pause(Scope scope, Optional<String> reason) implements Cause {}
 
-    public record Resume(Scope scope, Optional<String> reason) implements Order {}
+    public record Resume(Scope scope, Optional<String> reason) implements Cause {}
 
     public record Approve(String hold, Optional<String> reason) implements Cause {}
 

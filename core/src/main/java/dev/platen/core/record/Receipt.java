@@ -1,5 +1,6 @@
 package dev.platen.core.record;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -10,6 +11,8 @@ import java.util.Optional;
  * @param commit the source commit of the run that wrote it
  * @param pins the commit of each {@code targetRevision} in the source repo
  * @param remotes what each reference to something outside the repo stood for
+ * @param destination a digest of the app's namespace, to tell its resources from another app's namesakes
+ * @param randomSecrets the names of the Secret values that differ from one render to the next
  * @param output the {@linkplain Folder#digest() digest} of the manifests
  */
 public record Receipt(
@@ -23,6 +26,8 @@ public record Receipt(
         Map<String, String> tools,
         Map<String, String> pins,
         Map<String, String> remotes,
+        Optional<String> destination,
+        List<String> randomSecrets,
         String output) {
 
     public static final int VERSION = 1;

@@ -8,18 +8,8 @@ public sealed interface Result extends RunRecord {
 
     AppId app();
 
-    /** The whole folder, byte for byte as it is to be committed, the receipt's file included.
-     *
-     * @param randomSecrets the names of the Secret values that differ from one render to the next
-     */
-    record Rendered(
-            String pipeline,
-            String run,
-            AppId app,
-            Receipt receipt,
-            Bundle files,
-            List<String> randomSecrets,
-            List<String> warnings)
+    /** The whole folder, byte for byte as it is to be committed, the receipt's file included. */
+    record Rendered(String pipeline, String run, AppId app, Receipt receipt, Bundle files, List<String> warnings)
             implements Result {}
 
     /** {@code remotes} are the pins that the render had got to. */

@@ -23,6 +23,8 @@ class DiffTest {
                   user: marker-user # marker
                   empty: ""
                   password: %s
+                stringdata: {misspelt: marker}
+                data: {no-space:marker}
                 """.formatted(password)));
     }
 

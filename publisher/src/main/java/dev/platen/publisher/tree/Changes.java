@@ -16,7 +16,7 @@ import dev.platen.core.record.Json;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Result;
 import dev.platen.publisher.guard.Change;
-import dev.platen.publisher.guard.DeletionGuard;
+import dev.platen.publisher.guard.Guard;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -57,14 +57,9 @@ public record Changes(
             List<AppOutcome> intended = planned.tasks().stream()
                     .flatMap(task -> outcome(task, results, tree).stream())
                     .toList();
-            BranchOutcome.Environment environment = settle(
-                    planned,
-                    guard(
-                            new DeletionGuard(plan, planned, guards, tree),
-                            keepOldFolders(planned, intended),
-                            results,
-                            tree),
-                    messageLength);
+            List<AppOutcome> guarded =
+                    guard(new Guard(plan, planned, guards, tree), keepOldFolders(planned, intended), results, tree);
+            BranchOutcome.Environment environment = settle(planned, keepOldFolders(planned, guarded), messageLength);
             environments.add(environment);
             environment.outcomes().stream()
                     .filter(Changes::writes)
@@ -145,14 +140,14 @@ public record Changes(
                 .map(Plan.Task::folder)
                 .collect(toSet());
         return intended.stream()
-                .map(outcome -> stillNeeded.contains(outcome.folder())
+                .map(outcome -> writes(outcome) && stillNeeded.contains(outcome.folder())
                         ? new AppOutcome.Withheld(outcome.app(), outcome.folder())
                         : outcome)
                 .toList();
     }
 
     private static List<AppOutcome> guard(
-            DeletionGuard guard, List<AppOutcome> intended, Map<AppId, Received> results, PublishedTree tree) {
+            Guard guard, List<AppOutcome> intended, Map<AppId, Received> results, PublishedTree tree) {
         Map<String, AppOutcome> held = Map.copyOf(guard.hold(intended.stream()
                 .filter(Changes::writes)
                 .map(outcome -> new Change(

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.revwalk.RevCommit;
@@ -87,7 +88,9 @@ final class BranchPlanner {
         for (App app : apps) {
             Optional<Plan.Task> task = task(app);
             task.ifPresent(changes::add);
-            if (task.isEmpty() && tree.hasDrifted(requireNonNull(receipts.get(app.folder())))) {
+            if (task.isEmpty()
+                    && !memory.isPaused(Scope.of(app.id()))
+                    && tree.hasDrifted(requireNonNull(receipts.get(app.folder())))) {
                 warn.accept("drift: %s was edited on the branch %s; 'platen refresh' repairs it"
                         .formatted(app.id(), branch));
             }
@@ -98,12 +101,26 @@ final class BranchPlanner {
                 environment.atomic(),
                 memory.isPaused(new Scope(Optional.of(environment.name()), Optional.empty())),
                 apps.size() - changes.size(),
-                Stream.concat(removals, changes.stream())
-                        .map(task -> memory.isPaused(Scope.of(
-                                        new AppId(environment.name(), task.app().name())))
-                                ? new Plan.Wait(task.app(), task.folder())
-                                : task)
-                        .toList());
+                withPauses(
+                        environment, Stream.concat(removals, changes.stream()).toList()));
+    }
+
+    /** A pause goes by a folder's old name too, and keeps back the app that would take a paused one's place. */
+    private List<Plan.Task> withPauses(Environment environment, List<Plan.Task> tasks) {
+        Predicate<Plan.Task> paused = task -> memory.isPaused(
+                        Scope.of(new AppId(environment.name(), task.app().name())))
+                || Optional.ofNullable(receipts.get(task.folder()))
+                        .filter(receipt -> memory.isPaused(Scope.of(receipt.app())))
+                        .isPresent();
+        Set<AppId> successors = tasks.stream()
+                .filter(paused)
+                .flatMap(task -> task instanceof Plan.Remove removal ? removal.successors().stream() : Stream.empty())
+                .collect(toSet());
+        return tasks.stream()
+                .map(task -> paused.test(task) || successors.contains(task.app())
+                        ? new Plan.Wait(task.app(), task.folder())
+                        : task)
+                .toList();
     }
 
     /** The apps with no folder yet that have the receipt's name, or read the sources that its app read. */

@@ -1,7 +1,5 @@
 package dev.platen.renderer.plan;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.Event;
@@ -18,8 +16,6 @@ import java.util.concurrent.ConcurrentMap;
 /** What the ledger says about each app, where its receipt cannot. */
 final class Memory {
 
-    private static final int APPROVALS_KEPT = 200;
-
     /** The last render that left no receipt: it gave the same output, or failed. */
     private final ConcurrentMap<AppId, AppOutcome> latest = new ConcurrentHashMap<>();
 
@@ -30,13 +26,11 @@ final class Memory {
 
     private volatile Optional<String> lastCommit = Optional.empty();
     private final Pauses pauses = new Pauses();
-    private final Cache<String, Boolean> approvals = CacheBuilder.newBuilder()
-            .concurrencyLevel(1)
-            .maximumSize(APPROVALS_KEPT)
-            .build();
+    private final Approvals approvals = new Approvals();
 
     void learn(Run run) {
         hear(run.events());
+        approvals.learn(run);
         run.source().ifPresent(source -> lastCommit = Optional.of(source.id()));
         run.apps().forEach(outcome -> {
             if (outcome instanceof AppOutcome.Unchanged same) {
@@ -70,19 +64,18 @@ final class Memory {
         return pauses.cover(scope);
     }
 
-    /** They outlast their run, which may fail before it gets to the hold. */
+    List<Pauses.Pause> pauses() {
+        return pauses.all();
+    }
+
     List<String> approvals() {
-        return approvals.asMap().keySet().stream().sorted().toList();
+        return approvals.all();
     }
 
     private void hear(List<Event> events) {
         epochs.learn(events);
         pauses.learn(events);
-        for (Event event : events) {
-            if (event.cause() instanceof Event.Approve approve) {
-                approvals.put(approve.hold(), true);
-            }
-        }
+        approvals.hear(events);
     }
 
     Optional<String> epoch(AppId app, Optional<Receipt> receipt) {

@@ -1,6 +1,5 @@
 package dev.platen.renderer.plan;
 
-import com.google.common.base.Ascii;
 import dev.platen.core.git.EnvironmentRepo;
 import dev.platen.core.git.GitUrls;
 import dev.platen.core.git.Mark;
@@ -13,6 +12,7 @@ import dev.platen.core.record.Ids;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Run;
+import dev.platen.core.record.Scope;
 import dev.platen.core.record.SourceCommit;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Config;
@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.PersonIdent;
@@ -131,11 +132,16 @@ public final class Planner {
             Config config = snapshot.config();
             config.environments().forEach(this::checkIsNotSource);
             warnings.addAll(config.warnings());
+            // A mistyped pause is reported for as long as it stands: someone believes that it holds.
+            BiConsumer<String, Scope> checkMatches = (what, scope) -> {
+                if (config.apps().stream().map(App::id).noneMatch(scope::covers)) {
+                    warnings.add("the %s of %s matches no app".formatted(what, scope));
+                }
+            };
+            memory.pauses().forEach(pause -> checkMatches.accept("pause", pause.scope()));
             for (Event event : events) {
-                if (event.cause() instanceof Event.Order order
-                        && config.apps().stream().map(App::id).noneMatch(order.scope()::covers)) {
-                    warnings.add("the %s of %s matches no app"
-                            .formatted(Ascii.toLowerCase(order.getClass().getSimpleName()), order.scope()));
+                if (event.cause() instanceof Event.Refresh refresh) {
+                    checkMatches.accept("refresh", refresh.scope());
                 }
             }
             List<String> names = config.environments().stream()

@@ -53,7 +53,8 @@ public record Recipe(App app, Facts facts, Map<String, String> pins, List<Source
         return Ids.sha256(Json.bytes(facts));
     }
 
-    public Receipt receipt(String pipeline, String commit, Map<String, String> remotes, Folder output) {
+    public Receipt receipt(
+            String pipeline, String commit, Map<String, String> remotes, List<String> randomSecrets, Folder output) {
         return new Receipt(
                 Receipt.VERSION,
                 pipeline,
@@ -65,6 +66,8 @@ public record Recipe(App app, Facts facts, Map<String, String> pins, List<Source
                 facts.tools(),
                 pins,
                 remotes,
+                Optional.of(app.namespace()).filter(name -> !name.isEmpty()).map(Ids::sha256),
+                randomSecrets,
                 output.digest());
     }
 }

@@ -75,16 +75,11 @@ public final class Worker {
             Recipe recipe = recipe(origin, job);
             RenderCache.Cached output = render(job, recipe, origin.setup().toolbox(), lock);
             Folder manifests = output.files().open();
-            Receipt receipt = recipe.receipt(job.pipeline(), job.commit(), output.remotes(), manifests);
+            Receipt receipt =
+                    recipe.receipt(job.pipeline(), job.commit(), output.remotes(), output.randomSecrets(), manifests);
             Folder whole = manifests.with(new AppMetadata(origin.mirror().url(), job.commit(), receipt));
             return new Result.Rendered(
-                    job.pipeline(),
-                    job.run(),
-                    job.app(),
-                    receipt,
-                    Bundle.of(whole),
-                    output.randomSecrets(),
-                    output.warnings());
+                    job.pipeline(), job.run(), job.app(), receipt, Bundle.of(whole), output.warnings());
         } catch (RuntimeException | StackOverflowError e) {
             return new Result.Failed(job.pipeline(), job.run(), job.app(), Failure.of(e), lock.used());
         }

@@ -35,7 +35,9 @@ class RenderingTest {
                 "data: {password: marker}",
                 "stringData: {empty: '', password: marker}",
                 "data: marker",
-                "stringData: {pin: 0}"
+                "stringData: {pin: 0}",
+                "stringdata: {p: marker}",
+                "stringData: {p:marker}"
             })
     void refusesASecretWithAValueAndDoesNotRepeatIt(String content) {
         project.repo.write(
@@ -57,6 +59,7 @@ class RenderingTest {
     @ValueSource(
             strings = {
                 "stringData:\n  password: !marker",
+                "  stringData: {password: marker}",
                 "stringData:\n  password: &marker",
                 "stringData:\n  password: #marker",
                 "  annotations:\n    kubectl.kubernetes.io/last-applied-configuration: '{\"data\": {\"password\": \"marker\"}}'"
