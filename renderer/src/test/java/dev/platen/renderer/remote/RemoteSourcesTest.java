@@ -201,11 +201,11 @@ class RemoteSourcesTest {
     void buildsRemoteBasesFilesAndChartsWithNoNetworkOfItsOwn() {
         other.write(
                         "base/kustomization.yaml",
-                        "resources: [../shared]\nhelmCharts: [{name: web, repo: '%s', version: 1.x, releaseName: r, valuesFile: v.yaml}]"
+                        "resources: [../common]\nhelmCharts: [{name: web, repo: '%s', version: 1.x, releaseName: r, valuesFile: v.yaml}]"
                                 .formatted(charts.url("oci")))
                 .write("base/v.yaml", "value: inflated")
-                .write("shared/kustomization.yaml", "resources: [map.yaml]")
-                .write("shared/map.yaml", TestRepo.configMap("shared", ""))
+                .write("common/kustomization.yaml", "resources: [map.yaml]")
+                .write("common/map.yaml", TestRepo.configMap("shared", ""))
                 .write("part/kustomization.yaml", "kind: Component\nnameSuffix: -s")
                 .commit();
         other.git("tag", "v1");

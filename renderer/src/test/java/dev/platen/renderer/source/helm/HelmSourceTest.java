@@ -186,9 +186,9 @@ class HelmSourceTest {
 
     @Test
     void followsSymlinksWithinTheRepo() {
-        repo.write("shared/extra/map.yaml", TestRepo.configMap("linked", ""))
-                .link("shared/alias", "extra")
-                .link("charts/shop/templates/more", "../../../shared/alias");
+        repo.write("common/extra/map.yaml", TestRepo.configMap("linked", ""))
+                .link("common/alias", "extra")
+                .link("charts/shop/templates/more", "../../../common/alias");
         assertThat(project.names(helm(""))).containsExactlyInAnyOrder("shop", "linked");
     }
 

@@ -41,8 +41,8 @@ class HelmfileSourceTest {
     void createHelmfile() {
         project = new Project(temp);
         project.use(Pipelines.giving(Map.of("LISTED", "operator-value"), true, "1"));
-        repo = project.repo.chart("chart").write("README.md", "").write("shared/v.yaml", "value: shared");
-        repo.write("app/helmfile.yaml", "releases: [{name: web, chart: ../chart, values: [../shared/v.yaml]}]");
+        repo = project.repo.chart("chart").write("README.md", "").write("common/v.yaml", "value: shared");
+        repo.write("app/helmfile.yaml", "releases: [{name: web, chart: ../chart, values: [../common/v.yaml]}]");
     }
 
     private void prints(String expression) {
@@ -63,7 +63,7 @@ class HelmfileSourceTest {
                 "chart/crds/crd.yaml",
                 "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: crd}}");
         String app =
-                "source: {helmfile: {file: app/helmfile.yaml.gotmpl, environment: $PLATEN_ENV, selectors: [tier=web], stateValues: {inline: 'a, b'}, stateValuesFiles: [shared/v.yaml], env: {MINE: $PLATEN_ENV}%s}}";
+                "source: {helmfile: {file: app/helmfile.yaml.gotmpl, environment: $PLATEN_ENV, selectors: [tier=web], stateValues: {inline: 'a, b'}, stateValuesFiles: [common/v.yaml], env: {MINE: $PLATEN_ENV}%s}}";
 
         assertThat(project.value(app.formatted(", skipCrds: true")))
                 .isEqualTo("environment a, b shared prod operator-value shop 1.30 store");
@@ -104,19 +104,19 @@ class HelmfileSourceTest {
                         "chart/Chart.yaml",
                         "chart/templates/map.yaml",
                         "chart/values.yaml",
-                        "shared/v.yaml");
+                        "common/v.yaml");
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "values: ['../shared/*.yaml']",
-                "values: [../shared/none.yaml]",
+                "values: ['../common/*.yaml']",
+                "values: [../common/none.yaml]",
                 "values: [{a: 'ref+file://../README.md'}]",
                 "values: [{a: '{{ x }}'}]",
                 "set: [{name: a, file: ../README.md}]",
                 "hooks: []",
-                "chart: ../shared"
+                "chart: ../common"
             })
     void anyOtherDependsOnTheWholeRepo(String key) {
         repo.write("app/helmfile.yaml", "releases: [{<<: {name: web, chart: ../chart}, %s}]".formatted(key));
@@ -130,7 +130,7 @@ class HelmfileSourceTest {
         assertThatThrownBy(() -> project.render(APP))
                 .hasMessageContainingAll("vendor is a submodule", "lists 'inputs'");
 
-        assertThat(project.value(APP + "inputs: [chart, 'shared/**']")).isEqualTo("false");
+        assertThat(project.value(APP + "inputs: [chart, 'common/**']")).isEqualTo("false");
         assertThatThrownBy(() -> project.render(APP + "inputs: [chrat]")).hasMessage("inputs: chrat matches no file");
     }
 

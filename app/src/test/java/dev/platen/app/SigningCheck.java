@@ -17,8 +17,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Judged by Git itself, with GnuPG and OpenSSH. */
-class SigningTest {
+/** Judged by Git itself, with GnuPG and OpenSSH, so {@code .ci/check-signing} runs it. */
+class SigningCheck {
 
     @TempDir
     Path temp;
