@@ -201,6 +201,9 @@ class ServeIT {
             }
             assertThat(server.log()).doesNotContain("marker");
         }
+        // Topics and the cache hold folders compressed, so the branch has to show what is in those.
+        assertThat(site.target.files("prod")).contains("omitted/hydrator.metadata");
+        assertThat(site.target.git("log", "-p", "prod").contains("marker-")).isFalse();
         assertThat(Shell.attempt(site.root, Map.of(), "grep", "-rl", "marker-", "data", "--exclude-dir=mirrors"))
                 .isEqualTo(new Shell.Exit(1, "", ""));
     }
@@ -239,6 +242,8 @@ class ServeIT {
                         .contains("prod: committed " + Ids.abbreviate(site.target.head("prod")))
                         .doesNotContain("marker");
             }
+            assertThat(Shell.attempt(site.root, Map.of(), "grep", "-rl", "marker-", "data"))
+                    .isEqualTo(new Shell.Exit(1, "", ""));
         }
     }
 

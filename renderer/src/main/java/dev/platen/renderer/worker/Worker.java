@@ -47,6 +47,7 @@ public final class Worker {
     private final Consumer<Lookup> meter;
     private final Cache<String, Snapshot> snapshots = perRun();
     private final Cache<String, Resolver> resolvers = perRun();
+    private final Cache<String, Optional<Failure>> fetches = perRun();
 
     public Worker(Collection<Origin> origins, RenderCache cache, Consumer<Lookup> meter) {
         this.origins = Maps.uniqueIndex(origins, origin -> origin.pipeline().name());
@@ -102,13 +103,27 @@ public final class Worker {
         try {
             return matchingRecipe(origin, job);
         } catch (Fault behind) {
-            origin.mirror().fetch();
-            snapshots.invalidate(job.run());
+            fetches.asMap()
+                    .computeIfAbsent(job.run(), run -> fetch(origin, run))
+                    .ifPresent(failure -> {
+                        throw new Fault(failure);
+                    });
         }
         try {
             return matchingRecipe(origin, job);
         } catch (Fault mismatch) {
             throw Fault.passing("a worker cannot follow the plan: %s", mismatch.getMessage());
+        }
+    }
+
+    /** Once for a run: a source that hangs would otherwise hold a render slot for each of its jobs in turn. */
+    private Optional<Failure> fetch(Origin origin, String run) {
+        try {
+            origin.mirror().fetch();
+            snapshots.invalidate(run);
+            return Optional.empty();
+        } catch (Fault unreadable) {
+            return Optional.of(unreadable.failure());
         }
     }
 
