@@ -17,8 +17,34 @@
       <artifactId>platen-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.platen</groupId>
+      <artifactId>platen-renderer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.platen</groupId>
+      <artifactId>platen-publisher</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-rest</artifactId>
+      <artifactId>quarkus-rest-jackson</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-rest-qute</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.microprofile.openapi</groupId>
+      <artifactId>microprofile-openapi-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>htmx.org</artifactId>
+      <version>2.0.10</version>
     </dependency>
     <dependency>
       <groupId>dev.platen</groupId>

@@ -21,6 +21,10 @@
       <artifactId>quarkus-rest</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.microprofile.openapi</groupId>
+      <artifactId>microprofile-openapi-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.platen</groupId>
       <artifactId>platen-core</artifactId>
       <type>test-jar</type>

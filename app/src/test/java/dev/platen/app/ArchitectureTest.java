@@ -44,7 +44,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("dev.platen.app..")
                 .and()
-                .haveNameNotMatching(".*(Channel|Route)")
+                .haveNameNotMatching(".*(Channel|Route|Templates)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(FRAMEWORKS)

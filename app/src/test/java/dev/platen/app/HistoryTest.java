@@ -7,32 +7,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.platen.core.manifest.Manifests;
 import dev.platen.core.record.AppMetadata;
-import dev.platen.core.record.AppOutcome;
-import dev.platen.core.record.BranchOutcome;
-import dev.platen.core.record.Bundle;
-import dev.platen.core.record.Result;
-import dev.platen.core.record.Run;
 import dev.platen.core.testing.Shell;
 import dev.platen.core.testing.TestRepo;
-import dev.platen.publisher.tree.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import org.eclipse.jgit.api.Git;
-import org.eclipse.jgit.lib.ObjectInserter;
-import org.eclipse.jgit.lib.ObjectReader;
-import org.eclipse.jgit.revwalk.RevCommit;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -80,7 +69,7 @@ class HistoryTest {
             late.clear();
             assertFresh("seed %d, step %d".formatted(seed, step));
         }
-        assertLedgerRebuildsEveryCommit(temp.resolve("rebuilt.git"));
+        assertProvable();
     }
 
     private void createSource() {
@@ -184,45 +173,19 @@ class HistoryTest {
         };
     }
 
-    /** Staging has only Platen's commits, so the ledger and the results must give their very ids. */
-    private void assertLedgerRebuildsEveryCommit(Path folder) throws IOException {
-        List<String> ids = new ArrayList<>();
-        try (Git git = Git.open(TestRepo.bare(folder).root().toFile());
-                ObjectInserter inserter = git.getRepository().newObjectInserter();
-                ObjectReader reader = inserter.newReader()) {
-            Optional<RevCommit> parent = Optional.empty();
-            for (Run run : rig.ledger) {
-                if (run.branches().get(0) instanceof BranchOutcome.Landed landed
-                        && landed.commit().isPresent()) {
-                    Map<String, Optional<Bundle>> folders = new HashMap<>();
-                    landed.apps()
-                            .filter(app -> !(app instanceof AppOutcome.Unchanged))
-                            .forEach(app -> folders.put(
-                                    app.folder(),
-                                    app instanceof AppOutcome.Published published
-                                            ? Optional.of(((Result.Rendered) rig.results.get((int)
-                                                            published.result().offset()))
-                                                    .files())
-                                            : Optional.empty()));
-                    RevCommit commit =
-                            RevCommit.parse(landed.commit().get().raw().getBytes(UTF_8));
-                    assertThat(Trees.apply(
-                                    reader,
-                                    inserter,
-                                    parent,
-                                    folders,
-                                    landed.commit().get().metadata()))
-                            .isEqualTo(commit.getTree());
-                    parent = Optional.of(commit);
-                    ids.add(commit.name());
-                }
-            }
-        }
-        assertThat(ids)
-                .hasSizeGreaterThan(3)
-                .isEqualTo(rig.target
-                        .git("rev-list", "--reverse", "staging")
+    /** Staging has only Platen's commits, so the topics must give their very ids. Prod has other people's too. */
+    private void assertProvable() throws IOException {
+        TestRepo rebuilt = rig.rebuild(Assertions::fail);
+        assertThat(rebuilt.git("rev-list", "staging"))
+                .hasSizeGreaterThan(3 * 41)
+                .isEqualTo(rig.target.git("rev-list", "staging"));
+        assertThat(rebuilt.git("ls-tree", "prod").lines())
+                .containsExactlyElementsOf(rig.target
+                        .git("ls-tree", "prod")
                         .lines()
+                        .filter(entry -> !entry.contains("by-hand"))
                         .toList());
+        ENVIRONMENTS.forEach(branch -> assertThat(rebuilt.drySha(branch)).isEqualTo(rig.target.drySha(branch)));
+        assertThat(rig.verify(false)).singleElement().asString().startsWith("verified");
     }
 }

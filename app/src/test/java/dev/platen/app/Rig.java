@@ -3,6 +3,11 @@ package dev.platen.app;
 import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.audit.rebuild.Rebuild;
+import dev.platen.audit.replay.History;
+import dev.platen.audit.verify.RenderCheck;
+import dev.platen.audit.verify.Report;
+import dev.platen.audit.verify.Verification;
 import dev.platen.core.git.Mirror;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
@@ -16,6 +21,8 @@ import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Result;
 import dev.platen.core.record.Run;
+import dev.platen.core.record.RunRecord;
+import dev.platen.core.record.Scope;
 import dev.platen.core.record.Signing;
 import dev.platen.core.testing.FakeTopics;
 import dev.platen.core.testing.TestRepo;
@@ -32,14 +39,18 @@ import dev.platen.renderer.tool.Limits;
 import dev.platen.renderer.tool.Toolbox;
 import dev.platen.renderer.worker.RenderCache;
 import dev.platen.renderer.worker.Worker;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The real planner, worker and publisher on real repos, stepped by hand so that a test can interleave them. */
@@ -51,8 +62,9 @@ final class Rig {
     /** The apps that a tool has rendered, since the last plan. */
     final List<String> rendered = new ArrayList<>();
 
-    final List<Run> ledger = new ArrayList<>();
-    final List<Result> results = new ArrayList<>();
+    final FakeTopics topics = new FakeTopics();
+    final List<Run> ledger = topics.of(Topic.LEDGER);
+    final History history = new History(topics);
 
     private final Path temp;
     private Planner planner;
@@ -60,6 +72,7 @@ final class Rig {
     private Publisher publisher;
     private Watcher watcher;
     private Worker.Lookup lookup;
+    private Worker.Origin origin;
 
     /** For the next restart. */
     RenderOptions options = RenderOptions.DEFAULT;
@@ -67,7 +80,7 @@ final class Rig {
     Optional<Signing> signing = Optional.empty();
 
     /** A run that is ready to be published. */
-    record Ready(Plan plan, Map<AppId, Received> results) {}
+    record Ready(Plan plan, Position position, Map<AppId, Received> results) {}
 
     Rig(Path temp) {
         this.temp = temp;
@@ -84,7 +97,7 @@ final class Rig {
     /** With the topics, as a server restarts. */
     void restartWithLedger() {
         restart();
-        ledger.forEach(planner::learn);
+        ledger.stream().filter(Objects::nonNull).forEach(planner::learn);
     }
 
     void restart(String name, Remote to, boolean adopt) {
@@ -113,10 +126,9 @@ final class Rig {
         Mirror base = mirror.apply("base");
         planner = new Planner(pipeline, mirror.apply("planner"), base, setup);
         watcher = new Watcher(pipeline, base, outside);
+        origin = new Worker.Origin(pipeline, mirror.apply("worker"), setup, outside);
         worker = new Worker(
-                List.of(new Worker.Origin(pipeline, mirror.apply("worker"), setup, outside)),
-                new RenderCache(new DiskStore(data.resolve("cache"), 1 << 26)),
-                seen -> lookup = seen);
+                List.of(origin), new RenderCache(new DiskStore(data.resolve("cache"), 1 << 26)), seen -> lookup = seen);
         publisher = new Publisher(pipeline, mirror.apply("publisher"));
     }
 
@@ -126,17 +138,54 @@ final class Rig {
     }
 
     Ready work(Plan plan) {
+        Position position = append(plan);
         Map<AppId, Received> received = new HashMap<>();
         for (Job job : plan.jobs()) {
             lookup = Worker.Lookup.HIT;
             var result = (Result) FakeTopics.throughTheWire(Topic.RESULTS, worker.work(job));
-            received.put(job.app(), new Received(result, new Position(0, results.size())));
-            results.add(result);
+            received.put(job.app(), new Received(result, append(result)));
             if (lookup == Worker.Lookup.MISS) {
                 rendered.add(job.app().toString());
             }
         }
-        return new Ready(plan, received);
+        return new Ready(plan, position, received);
+    }
+
+    private Position append(RunRecord record) {
+        topics.insist(Topic.RESULTS, record);
+        return new Position(0, topics.of(Topic.RESULTS).size() - 1);
+    }
+
+    /** What {@code audit verify} prints, with {@code --render} or without, after a loss of every cache. */
+    List<String> verify(boolean render) {
+        restartWithLedger();
+        List<String> lines = new ArrayList<>();
+        var report = new Report(lines::add);
+        try (var mirror = new Mirror(
+                temp.resolve("verify-" + UUID.randomUUID()), origin.pipeline().target())) {
+            new Verification(
+                            origin.pipeline(),
+                            mirror,
+                            history,
+                            Optional.of(new RenderCheck(origin, Scope.ALL)).filter(any -> render),
+                            report)
+                    .run(history.replay(gap -> report.finding("gap: %s", gap)), Instant.MIN);
+        }
+        lines.add(report.summary());
+        return lines;
+    }
+
+    TestRepo rebuild(Consumer<String> complain) throws IOException {
+        Path folder = temp.resolve("rebuilt-" + UUID.randomUUID());
+        try (var rebuild = new Rebuild(folder, history, complain)) {
+            for (Run run : history.replay(complain::accept).toEnd()) {
+                rebuild.add(run);
+            }
+            rebuild.finish();
+        }
+        var rebuilt = new TestRepo(folder);
+        rebuilt.git("fsck", "--strict");
+        return rebuilt;
     }
 
     @CanIgnoreReturnValue
@@ -144,7 +193,7 @@ final class Rig {
         Plan plan = ready.plan();
         Run run = FakeTopics.throughTheWire(
                 Topic.LEDGER,
-                Run.closing(plan, new Position(0, 0), plan.failure(), publisher.publish(plan, ready.results())));
+                Run.closing(plan, ready.position(), plan.failure(), publisher.publish(plan, ready.results())));
         ledger.add(run);
         planner.learn(run);
         watcher.learn(run);

@@ -1,8 +1,7 @@
 package dev.platen.ingest;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import dev.platen.core.record.Event;
+import dev.platen.core.record.Prose;
 import dev.platen.core.topic.Outbox;
 import dev.platen.core.topic.Topic;
 import java.time.Duration;
@@ -26,6 +25,6 @@ public record Intake(Outbox outbox) {
 
     /** Makes a caller's text one short line. */
     public static String clip(String text) {
-        return Ascii.truncate(CharMatcher.javaIsoControl().replaceFrom(text, ' '), MAX_FIELD, "…");
+        return Prose.line(text, MAX_FIELD);
     }
 }

@@ -2,8 +2,6 @@ package dev.platen.app.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import dev.platen.app.settings.ToolSettings;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.record.Fault;
@@ -12,7 +10,6 @@ import dev.platen.renderer.config.Config;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
 import dev.platen.renderer.plan.SourceRepo;
-import dev.platen.renderer.remote.DiskStore;
 import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.remote.Outside;
 import dev.platen.renderer.remote.Policy;
@@ -41,14 +38,13 @@ import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
-import org.eclipse.jgit.util.FS;
 
 /** A user's folder as a source repo. It need not be under Git, and nothing in it is written. */
 final class Clone implements AutoCloseable {
 
     private static final String ORIGIN = "refs/remotes/origin/";
 
-    private final Path scratch;
+    private final Scratch scratch = new Scratch();
     private final Path root;
     private final Setup setup;
     private final Outside outside;
@@ -60,14 +56,8 @@ final class Clone implements AutoCloseable {
     private final String prefix;
 
     Clone(Path directory, Optional<String> branch, ToolSettings tools, RenderOptions options) throws IOException {
-        FS.FileStoreAttributes.setBackground(true);
-        this.scratch = Files.createTempDirectory("platen-").toRealPath();
-        this.setup = new Setup(tools.toolbox(scratch), options, scratch.resolve("homes"));
-        this.outside = new Outside(
-                "",
-                Policy.forUser(options),
-                new DiskStore(scratch.resolve("store"), 1L << 32),
-                scratch.resolve("remotes"));
+        this.setup = scratch.setup(tools, options);
+        this.outside = scratch.outside(Policy.forUser(options));
         this.resolver = outside.look();
         Path here = directory.toRealPath();
         var found = new FileRepositoryBuilder().findGitDir(here.toFile());
@@ -133,7 +123,7 @@ final class Clone implements AutoCloseable {
     public void close() throws IOException {
         repository.close();
         outside.close();
-        MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
+        scratch.close();
     }
 
     /** The same repo, but with its index and its new objects in the scratch folder. */
@@ -146,15 +136,14 @@ final class Clone implements AutoCloseable {
                 .setGitDir(repository.getDirectory())
                 .setWorkTree(repository.getWorkTree())
                 .setIndexFile(index.toFile())
-                .setObjectDirectory(
-                        Files.createTempDirectory(scratch, "objects").toFile())
+                .setObjectDirectory(scratch.newFolder("objects").toFile())
                 .addAlternateObjectDirectory(new File(repository.getCommonDirectory(), Constants.OBJECTS))
                 .build();
     }
 
     private Repository emptyRepository(Path workTree) throws IOException {
         Repository empty = new FileRepositoryBuilder()
-                .setGitDir(Files.createTempDirectory(scratch, "git").toFile())
+                .setGitDir(scratch.newFolder("git").toFile())
                 .setWorkTree(workTree.toFile())
                 .build();
         // Made as a bare one, so that it leaves no link to itself in the work tree.

@@ -68,13 +68,18 @@ record DemoTour(DemoRepos repos, ApiClient api, PrintWriter out, PrintWriter err
         repos.onPush("curl -sS --noproxy '*' %s -d '%s' %s"
                 .formatted(headers, PAYLOAD, api.server().resolve(WEBHOOK)));
         out.println("""
-                Still serving at %1$s. Push a change of your own, from another terminal:
+                Still serving. This link opens the console, and logs you in:
+
+                    %1$s/login?token=%5$s
+
+                Push a change of your own, from another terminal:
 
                   cd %2$s
                   $EDITOR %3$s
                   git commit -am 'Try Platen' && git push origin main
                   git -C %4$s log -p -1 env/prod
                   PLATEN_SERVER=%1$s PLATEN_TOKEN=%5$s %6$s status
+                    %6$s audit verify --render --config %7$s --data-dir %8$s
 
                 Each run appears below. Ctrl-C stops the demo, and deletes its repos.
                 """.formatted(
@@ -83,7 +88,9 @@ record DemoTour(DemoRepos repos, ApiClient api, PrintWriter out, PrintWriter err
                         VALUES,
                         repos.target(),
                         api.token().reveal(),
-                        Path.of(System.getProperty("platen.home", "."), "bin", "platen")));
+                        Path.of(System.getProperty("platen.home", "."), "bin", "platen"),
+                        repos.config(),
+                        repos.data()));
         var shown = new AtomicReference<>(lastRun);
         try (var lane = new Lane("demo")) {
             lane.every(PAUSE.multipliedBy(5), () -> {

@@ -22,8 +22,6 @@ import picocli.CommandLine.Parameters;
 @Command(name = "diff", description = "Shows what changes in the output between two commits.")
 final class DiffCommand extends LocalCommand {
 
-    private static final Folder NOTHING = new Folder(new TreeMap<>());
-
     @Option(names = "--name-only", description = "Print only the ENVIRONMENT/APP of each app that changes.")
     boolean nameOnly;
 
@@ -68,7 +66,7 @@ final class DiffCommand extends LocalCommand {
         if (nameOnly) {
             return oldFiles.equals(newFiles) ? "" : id + "\n";
         }
-        return Diff.unified(id.toString(), oldFiles.orElse(NOTHING), newFiles.orElse(NOTHING));
+        return Diff.unified(id.toString(), oldFiles.orElse(Folder.EMPTY), newFiles.orElse(Folder.EMPTY));
     }
 
     /** The commit that mends something must not fail for it. */

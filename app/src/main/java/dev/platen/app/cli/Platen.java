@@ -27,6 +27,7 @@ import picocli.CommandLine.ScopeType;
             OrderCommand.Pause.class,
             OrderCommand.Resume.class,
             ApproveCommand.class,
+            AuditCommand.Group.class,
             PluginCommand.class
         })
 public final class Platen {

@@ -16,7 +16,7 @@ import java.time.Instant;
 import java.util.stream.Stream;
 
 /** What a server keeps on disk. One process has it at a time. Only {@code kafka} holds what cannot be made again. */
-final class DataFolder implements Closeable {
+public final class DataFolder implements Closeable {
 
     private static final Duration IDLE = Duration.ofDays(7);
     private static final int SWEPT_DEPTH = 4;
@@ -51,7 +51,7 @@ final class DataFolder implements Closeable {
         }
     }
 
-    Path kafka() {
+    public static Path kafka(Path root) {
         return root.resolve("kafka");
     }
 

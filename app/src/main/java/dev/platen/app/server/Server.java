@@ -118,8 +118,8 @@ public final class Server {
             data.get().sweep();
         }
         if (embedded) {
-            var broker =
-                    resources.register(new EmbeddedBroker(data.orElseThrow().kafka(), Map.of()));
+            var broker = resources.register(
+                    new EmbeddedBroker(DataFolder.kafka(data.orElseThrow().root()), Map.of()));
             client.put("bootstrap.servers", broker.address());
         }
         var cluster = new Cluster(client, settings.topics());

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** The Quarkus settings that follow from a server's flags and file. */
 final class ServerProperties {
 
-    private static final Map<Role, Topic<?>> CHANNELS =
+    static final Map<Role, Topic<?>> CHANNELS =
             Map.of(Role.PLANNER, Topic.EVENTS, Role.WORKER, Topic.JOBS, Role.PUBLISHER, Topic.RESULTS);
 
     private ServerProperties() {}
@@ -39,7 +39,7 @@ final class ServerProperties {
             String channel = "mp.messaging.incoming." + role + ".";
             properties.put(channel + "enabled", Boolean.toString(roles.contains(role)));
             properties.put(channel + "topic", cluster.nameOf(topic));
-            properties.put(channel + "group.id", cluster.prefix() + role);
+            properties.put(channel + "group.id", cluster.group(role));
             if (embedded) {
                 // After a kill, the new process takes the old one's place at once.
                 properties.put(channel + "group.instance.id", "embedded-" + role);
@@ -52,6 +52,14 @@ final class ServerProperties {
         }
         properties.put("mp.messaging.outgoing.outbox.topic", cluster.nameOf(Topic.EVENTS));
         properties.put("smallrye.messaging.worker.render.max-concurrency", Integer.toString(settings.renders()));
+        boolean sso = settings.access().people().isPresent();
+        properties.put("quarkus.oidc.tenant-enabled", Boolean.toString(sso));
+        if (sso) {
+            // Or a token that the provider made for any other client would do.
+            properties.put("platen-default.audience", "${quarkus.oidc.client-id}");
+            properties.put(
+                    "platen-default.https", Boolean.toString(settings.access().https()));
+        }
         properties.putAll(settings.passedOn());
         properties.put("kafka.bootstrap.servers", cluster.servers());
         properties.put("quarkus.http.host", address.getHost().replaceAll("[\\[\\]]", ""));

@@ -1,23 +1,27 @@
 package dev.platen.app.server;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import dev.platen.app.settings.ServerSettings;
+import dev.platen.audit.api.Access;
+import dev.platen.audit.index.Browser;
+import dev.platen.audit.index.Index;
+import dev.platen.audit.replay.History;
 import dev.platen.audit.replay.StatusBoard;
 import dev.platen.core.git.Mirror;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Role;
+import dev.platen.core.topic.ClusterReader;
 import dev.platen.core.topic.LedgerFeed;
 import dev.platen.core.topic.Outbox;
 import dev.platen.ingest.operator.Operator;
 import dev.platen.ingest.webhook.Webhooks;
 import dev.platen.publisher.push.Publisher;
 import dev.platen.publisher.push.Publishers;
+import dev.platen.publisher.report.RunLog;
 import dev.platen.renderer.plan.Planner;
 import dev.platen.renderer.plan.Planners;
 import dev.platen.renderer.plan.RunLoop;
@@ -37,7 +41,6 @@ import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.time.Clock;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -72,18 +75,29 @@ class Stages {
     final Publishers publishers;
 
     @Produces
-    final StatusBoard board;
+    final Browser browser;
+
+    @Produces
+    final Access access = settings.access();
+
+    private final History history = new History(new ClusterReader(server.cluster()));
 
     private final Optional<Worker> worker;
 
-    Stages(Outbox outbox, MeterRegistry meters) {
+    Stages(Outbox outbox, MeterRegistry registry) {
+        var meters = new Meters(registry);
         this.outbox = outbox;
         this.planners = new Planners(byName(Role.PLANNER, this::runLoop));
         this.publishers =
-                new Publishers(byName(Role.PUBLISHER, this::publisher), ledger, outbox, settings.resultWait());
-        this.board = new StatusBoard(
-                pipelines(Role.CONSOLE).stream().map(Pipeline::name).toList(), ledger);
+                new Publishers(byName(Role.PUBLISHER, this::publisher), ledger, outbox, settings.resultWait(), run -> {
+                    RunLog.report(run);
+                    meters.closed(run);
+                });
+        this.browser = newBrowser(meters);
         this.worker = has(Role.WORKER) ? Optional.of(newWorker(meters)) : Optional.empty();
+        pipelines(Role.PUBLISHER).forEach(pipeline -> meters.expectRuns(pipeline.name()));
+        Maps.filterKeys(ServerProperties.CHANNELS, this::has)
+                .forEach((role, topic) -> meters.watch(server.cluster(), role, topic));
     }
 
     @Produces
@@ -129,6 +143,7 @@ class Stages {
         planners.close();
         publishers.close();
         ledger.close();
+        history.close();
     }
 
     /** After the channels have closed, because this stops an embedded broker. */
@@ -151,17 +166,27 @@ class Stages {
         return new Publisher(pipeline, new Mirror(data().mirrors(pipeline, "target"), pipeline.target()));
     }
 
-    private Worker newWorker(MeterRegistry meters) {
-        var renders = Maps.toMap(
-                EnumSet.allOf(Worker.Lookup.class),
-                lookup -> meters.counter("platen.renders", "cache", Ascii.toLowerCase(lookup.name())));
+    private Browser newBrowser(Meters meters) {
+        List<String> names =
+                pipelines(Role.CONSOLE).stream().map(Pipeline::name).toList();
+        var board = new StatusBoard(names, ledger);
+        var index = new Index();
+        if (has(Role.CONSOLE)) {
+            // After the board, so that a page of a new version has the new status too.
+            ledger.follow(index::learn);
+        }
+        names.forEach(name -> meters.watch(board, name));
+        return new Browser(board, index, history);
+    }
+
+    private Worker newWorker(Meters meters) {
         return new Worker(
                 settings.pipelines().stream()
                         .map(pipeline ->
                                 new Worker.Origin(pipeline, source(pipeline), setup(pipeline), outside(pipeline)))
                         .toList(),
                 new RenderCache(new DiskStore(data().cache(), settings.cacheBytes())),
-                lookup -> requireNonNull(renders.get(lookup)).increment());
+                meters.renders());
     }
 
     private Setup setup(Pipeline pipeline) {

@@ -1,6 +1,5 @@
 package dev.platen.app.settings;
 
-import com.google.common.base.Splitter;
 import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Secret;
@@ -43,10 +42,7 @@ final class OptionSettings {
         }
         return new RenderOptions(
                 credentials,
-                Splitter.on(',')
-                        .trimResults()
-                        .omitEmptyStrings()
-                        .splitToList(settings.text(key + ".allowed-hosts").orElse("")),
+                settings.list(key + ".allowed-hosts"),
                 settings.duration(key + ".remote-interval").orElse(RenderOptions.DEFAULT.remoteInterval()),
                 variables,
                 digestKey,

@@ -1,10 +1,12 @@
 package dev.platen.app.settings;
 
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import dev.platen.audit.api.Access;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Role;
-import dev.platen.core.record.Secret;
 import dev.platen.core.topic.Cluster;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -21,7 +23,8 @@ import java.util.Set;
  */
 public record ServerSettings(
         List<Pipeline> pipelines,
-        Optional<Secret> apiToken,
+        Access access,
+        Optional<URI> publicUrl,
         Optional<Path> caFile,
         ToolSettings tools,
         int renders,
@@ -39,7 +42,7 @@ public record ServerSettings(
 
     /** Who needs each credential. A process with none of those roles need not be given it. */
     private static final Map<String, Set<Role>> USERS = Map.of(
-            "platen\\.api-token",
+            "platen\\.(api-token|read-token|oidc\\..*)|quarkus\\.oidc\\..*",
             Set.of(Role.INGEST, Role.CONSOLE),
             ".*\\.webhook-secret",
             Set.of(Role.INGEST),
@@ -64,7 +67,8 @@ public record ServerSettings(
         }
         var read = new ServerSettings(
                 PipelineSettings.read(settings, roles),
-                settings.secret("platen.api-token"),
+                AccessSettings.read(settings),
+                AccessSettings.publicUrl(settings),
                 settings.file("platen.ca-file"),
                 ToolSettings.read(settings),
                 settings.count("platen.limits.renders")
@@ -81,5 +85,10 @@ public record ServerSettings(
                 settings.passedOn());
         settings.refuseUnknownKeys();
         return read;
+    }
+
+    /** For a reader that needs less than the roles that it reads the file as. */
+    public static void ignoreCredentialsOf(Role role, Settings settings) {
+        Maps.filterValues(USERS, users -> users.contains(role)).keySet().forEach(settings::ignore);
     }
 }

@@ -3,6 +3,7 @@ package dev.platen.app.settings;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.errorprone.annotations.FormatMethod;
 import com.google.errorprone.annotations.FormatString;
@@ -118,6 +119,14 @@ public final class Settings {
     /** Without the line break that a mounted file or an {@code echo} leaves. */
     public Optional<Secret> secret(String key) {
         return text(key).map(String::strip).filter(text -> !text.isEmpty()).map(Secret::new);
+    }
+
+    /** A YAML list, or items with commas between. */
+    public List<String> list(String key) {
+        return Splitter.on(',')
+                .trimResults()
+                .omitEmptyStrings()
+                .splitToList(text(key).orElse(""));
     }
 
     public Optional<Boolean> flag(String key) {

@@ -103,8 +103,12 @@ final class ServerProcess implements AutoCloseable {
         return Cli.with(Map.of("PLATEN_SERVER", address.toString(), "PLATEN_TOKEN", TOKEN), arguments);
     }
 
+    HttpResponse<String> api(String path) {
+        return get("/api/v1/" + path, "Authorization", "Bearer " + TOKEN);
+    }
+
     Status status() {
-        String json = get("/api/v1/status", "Authorization", "Bearer " + TOKEN).body();
+        String json = api("status").body();
         return Json.tryRead(json.getBytes(UTF_8), Status.class).orElseThrow();
     }
 

@@ -3,6 +3,7 @@ package dev.platen.app.e2e;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Suppliers;
+import dev.platen.app.Cli;
 import dev.platen.core.record.Ids;
 import dev.platen.core.testing.Shell;
 import dev.platen.core.testing.TestRepo;
@@ -75,6 +76,17 @@ final class Site {
                 .collect(joining("\n"));
         return new ServerProcess(
                 Files.writeString(root.resolve(data + ".yaml"), text), root.resolve(data), List.of(flags));
+    }
+
+    /** Runs an {@code audit} command on the topics of {@link #serve}. */
+    Shell.Exit audit(String command, Object... flags) {
+        List<Object> where = CONTAINERS
+                ? List.of("--kafka", KAFKA.get().getBootstrapServers())
+                : List.of("--data-dir", root.resolve("data"));
+        return Cli.run(
+                Stream.of(List.of("audit", command, "--config", root.resolve("data.yaml")), where, List.of(flags))
+                        .flatMap(List::stream)
+                        .toArray());
     }
 
     /** The topics too, wherever they are. */

@@ -50,7 +50,7 @@ class ServerSettingsTest {
         ServerSettings settings = read("\uFEFF" + FILE.replace("\n", "\r\n"), Map.of());
         Pipeline pipeline = settings.pipelines().get(0);
 
-        assertThat(settings.apiToken().orElseThrow().reveal()).isEqualTo("api");
+        assertThat(settings.access().apiToken().orElseThrow().reveal()).isEqualTo("api");
         assertThat(pipeline.branch()).isEqualTo("1.30");
         assertThat(pipeline.pollInterval()).hasSeconds(60);
         assertThat(pipeline.webhookSecret()).isEmpty();

@@ -2,7 +2,6 @@ package dev.platen.audit.replay;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import dev.platen.audit.replay.Status.AppStatus;
 import dev.platen.audit.replay.Status.EnvironmentStatus;
@@ -12,7 +11,6 @@ import dev.platen.audit.replay.Status.State;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.BranchOutcome;
-import dev.platen.core.record.Failure;
 import dev.platen.core.record.Pauses;
 import dev.platen.core.record.Run;
 import dev.platen.core.record.SourceCommit;
@@ -64,25 +62,13 @@ public final class StatusBoard {
                 : run.branches().stream()
                         .flatMap(branch -> environments(branch, run, before))
                         .toList();
-        List<String> problems = Stream.concat(
-                        run.failure().map(Failure::message).stream(),
-                        run.branches().stream()
-                                .flatMap(branch ->
-                                        branch
-                                                .problem()
-                                                .map(problem -> branch.name() + ": " + problem.message())
-                                                .stream()))
-                .toList();
 
         var lastRun = new RunStatus(
                 run.id(),
                 run.source().map(SourceCommit::id),
                 run.closed(),
-                run.events().stream()
-                        .map(event -> typeOf(event.cause()))
-                        .distinct()
-                        .toList(),
-                problems,
+                run.events().stream().map(Trigger::typeOf).distinct().toList(),
+                run.problems(),
                 run.warnings());
         return new PipelineStatus(before.name(), state(run, pauses), Optional.of(lastRun), pauses, environments);
     }
@@ -135,10 +121,6 @@ public final class StatusBoard {
                 ? Optional.of(failed.failure().message())
                 : Optional.empty();
         List<String> warnings = outcome instanceof AppOutcome.Rendered rendered ? rendered.warnings() : List.of();
-        return new AppStatus(outcome.app().name(), typeOf(outcome), error, hold, warnings);
-    }
-
-    private static String typeOf(Object value) {
-        return Ascii.toLowerCase(value.getClass().getSimpleName());
+        return new AppStatus(outcome.app().name(), Outcome.of(outcome).toString(), error, hold, warnings);
     }
 }

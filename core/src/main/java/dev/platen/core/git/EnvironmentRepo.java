@@ -1,5 +1,7 @@
 package dev.platen.core.git;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.platen.core.record.Pipeline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,6 +18,9 @@ import org.eclipse.jgit.revwalk.RevWalk;
 
 /** The environment repo at one moment. For one thread. */
 public final class EnvironmentRepo implements AutoCloseable {
+
+    /** How many other people's commits may cover a pipeline's last one before its branch is no longer recognised. */
+    private static final int LOOK_BACK = 20;
 
     private final Repository repository;
     private final Map<String, ObjectId> refs;
@@ -75,12 +80,26 @@ public final class EnvironmentRepo implements AutoCloseable {
         return note(commit).or(() -> Mark.fromTrailers(commit));
     }
 
+    public boolean wasWrittenBy(Pipeline pipeline, String branch) {
+        return history(branch)
+                .limit(LOOK_BACK)
+                .flatMap(past -> mark(past).stream())
+                .findFirst()
+                .filter(mark -> mark.platen().pipeline().equals(pipeline.name())
+                        && mark.platen().branch().equals(branch))
+                .isPresent();
+    }
+
     public Optional<Mark> note(RevCommit commit) {
+        return noteText(commit.name()).flatMap(text -> Mark.fromNote(text.getBytes(UTF_8)));
+    }
+
+    public Optional<String> noteText(String commit) {
         try {
-            ObjectId note = notes.get(commit);
+            ObjectId note = notes.get(ObjectId.fromString(commit));
             return note == null
                     ? Optional.empty()
-                    : Mark.fromNote(repository.open(note).getCachedBytes());
+                    : Optional.of(new String(repository.open(note).getCachedBytes(), UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

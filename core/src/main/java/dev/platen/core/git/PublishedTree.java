@@ -34,7 +34,7 @@ public final class PublishedTree {
     private final GitTree tree;
     private final Pipeline pipeline;
 
-    PublishedTree(GitTree tree, Pipeline pipeline) {
+    public PublishedTree(GitTree tree, Pipeline pipeline) {
         this.tree = tree;
         this.pipeline = pipeline;
     }

@@ -23,6 +23,11 @@ public sealed interface AppOutcome {
 
     String folder();
 
+    /** Whether the run changed the folder. */
+    default boolean writes() {
+        return this instanceof Published || this instanceof Removed;
+    }
+
     /** A worker's result stands behind it. */
     sealed interface Rendered extends AppOutcome {
 

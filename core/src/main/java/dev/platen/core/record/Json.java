@@ -79,6 +79,11 @@ public final class Json {
         }
     }
 
+    /** A mapper of its own, that writes as {@link #indented} does. */
+    public static ObjectMapper forPeople() {
+        return MAPPER.copy().setDefaultPrettyPrinter(INDENTED).enable(SerializationFeature.INDENT_OUTPUT);
+    }
+
     /** A record as a JSON object. */
     public static ObjectNode tree(Object value) {
         return MAPPER.valueToTree(value);

@@ -34,9 +34,12 @@ public record Plan(
                 .flatMap(environment -> environment.tasks().stream());
     }
 
+    public List<Render> renders() {
+        return tasks().filter(Render.class::isInstance).map(Render.class::cast).toList();
+    }
+
     public List<Job> jobs() {
-        return tasks().filter(Render.class::isInstance)
-                .map(Render.class::cast)
+        return renders().stream()
                 .map(task -> new Job(
                         pipeline,
                         run,
@@ -77,8 +80,18 @@ public record Plan(
         String folder();
     }
 
-    public record Render(AppId app, String folder, String revision, Optional<String> epoch, Map<String, String> remotes)
-            implements Task {}
+    /** {@code reasons} say, for people, why the app differs. */
+    public record Render(
+            AppId app,
+            String folder,
+            String revision,
+            Optional<String> epoch,
+            Map<String, String> remotes,
+            List<String> reasons)
+            implements Task {
+        /** The one reason for an app that has no folder yet. */
+        public static final String NEW = "the app is new on this branch";
+    }
 
     /**
      * A ready-made result.

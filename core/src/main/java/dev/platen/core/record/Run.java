@@ -48,6 +48,23 @@ public record Run(
         return branches.stream().flatMap(BranchOutcome::apps);
     }
 
+    public Stream<BranchOutcome.Landed> landed() {
+        return branches.stream().filter(BranchOutcome.Landed.class::isInstance).map(BranchOutcome.Landed.class::cast);
+    }
+
+    /** All that went wrong outside any app. */
+    public List<String> problems() {
+        return Stream.concat(
+                        failure.map(Failure::message).stream(),
+                        branches.stream()
+                                .flatMap(branch ->
+                                        branch
+                                                .problem()
+                                                .map(problem -> branch.name() + ": " + problem.message())
+                                                .stream()))
+                .toList();
+    }
+
     /** Whether another run could do better with the same source. */
     public boolean needsRetry() {
         return !unfinished().isEmpty();

@@ -5,6 +5,8 @@ import java.util.Optional;
 /** Some of a pipeline's apps. What is left out means all. */
 public record Scope(Optional<String> environment, Optional<String> app) {
 
+    public static final Scope ALL = new Scope(Optional.empty(), Optional.empty());
+
     public static Scope of(AppId id) {
         return new Scope(Optional.of(id.environment()), Optional.of(id.name()));
     }

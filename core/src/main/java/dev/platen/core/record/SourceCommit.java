@@ -1,5 +1,7 @@
 package dev.platen.core.record;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Ascii;
 import java.time.Instant;
 import java.util.Optional;
@@ -21,5 +23,15 @@ public record SourceCommit(
         authorName = Ascii.truncate(authorName, 200, "…");
         authorEmail = Ascii.truncate(authorEmail, 200, "…");
         message = Ascii.truncate(message, 16_000, "…");
+    }
+
+    /** The message's first line, fit to print. */
+    public String subject() {
+        return Prose.line(message.strip().lines().findFirst().orElse(""), 200);
+    }
+
+    /** The message without its first line. */
+    public String body() {
+        return message.strip().lines().skip(1).collect(joining("\n")).strip();
     }
 }

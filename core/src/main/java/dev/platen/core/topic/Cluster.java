@@ -1,9 +1,12 @@
 package dev.platen.core.topic;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.core.record.Fault;
+import dev.platen.core.record.Role;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +15,10 @@ import java.util.Set;
 import java.util.concurrent.CompletionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -23,6 +29,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 public final class Cluster {
 
     private static final int ADMIN_TIMEOUT_MS = 10_000;
+    private static final int LAG_TIMEOUT_MS = 1000;
 
     private final Map<String, String> client;
     private final Topics topics;
@@ -44,8 +51,8 @@ public final class Cluster {
         return requireNonNull(client.get("bootstrap.servers"));
     }
 
-    public String prefix() {
-        return topics.prefix();
+    public String group(Role role) {
+        return topics.prefix() + role;
     }
 
     public String nameOf(Topic<?> topic) {
@@ -58,10 +65,7 @@ public final class Cluster {
      * @throws org.apache.kafka.common.KafkaException as the cluster gave it
      */
     public void createTopics() {
-        Map<String, Object> settings = new HashMap<>(client);
-        settings.put("request.timeout.ms", ADMIN_TIMEOUT_MS);
-        settings.put("default.api.timeout.ms", ADMIN_TIMEOUT_MS);
-        try (Admin admin = Admin.create(settings)) {
+        try (Admin admin = admin(ADMIN_TIMEOUT_MS)) {
             Set<String> present = outcome(admin.listTopics().names());
             List<NewTopic> missing = Topic.ALL.stream()
                     .filter(topic -> !present.contains(nameOf(topic)))
@@ -77,6 +81,37 @@ public final class Cluster {
                 }
             }
         }
+    }
+
+    /** How many records of its topic {@code role} has not acknowledged. Empty if the cluster does not say so quickly. */
+    public Optional<Long> lag(Role role, Topic<?> topic) {
+        try (Admin admin = admin(LAG_TIMEOUT_MS)) {
+            var done = outcome(admin.listConsumerGroupOffsets(group(role)).partitionsToOffsetAndMetadata());
+            Set<TopicPartition> partitions =
+                    outcome(admin.describeTopics(List.of(nameOf(topic))).allTopicNames()).values().stream()
+                            .flatMap(found -> found.partitions().stream())
+                            .map(partition -> new TopicPartition(nameOf(topic), partition.partition()))
+                            .collect(toSet());
+            return Optional.of(
+                    outcome(admin.listOffsets(Maps.toMap(partitions, any -> OffsetSpec.latest()))
+                                    .all())
+                            .entrySet()
+                            .stream()
+                            .mapToLong(end -> end.getValue().offset()
+                                    - Optional.ofNullable(done.get(end.getKey()))
+                                            .map(OffsetAndMetadata::offset)
+                                            .orElse(0L))
+                            .sum());
+        } catch (KafkaException unreachable) {
+            return Optional.empty();
+        }
+    }
+
+    private Admin admin(int timeoutMs) {
+        Map<String, Object> settings = new HashMap<>(client);
+        settings.put("request.timeout.ms", timeoutMs);
+        settings.put("default.api.timeout.ms", timeoutMs);
+        return Admin.create(settings);
     }
 
     @CanIgnoreReturnValue
@@ -97,19 +132,24 @@ public final class Cluster {
         settings.put("auto.offset.reset", "earliest");
         // A request for the end offsets waits behind the fetch that is under way.
         settings.put("fetch.max.wait.ms", 50);
+        settings.putIfAbsent("default.api.timeout.ms", ADMIN_TIMEOUT_MS);
         var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
         try {
-            List<TopicPartition> partitions = consumer.partitionsFor(nameOf(topic)).stream()
-                    .map(partition -> new TopicPartition(partition.topic(), partition.partition()))
-                    .toList();
-            if (partitions.isEmpty()) {
-                throw Fault.passing("the topic %s does not exist", nameOf(topic));
-            }
-            consumer.assign(partitions);
+            consumer.assign(partitions(consumer, topic));
             return consumer;
         } catch (RuntimeException e) {
             consumer.close();
             throw e;
         }
+    }
+
+    List<TopicPartition> partitions(KafkaConsumer<?, ?> consumer, Topic<?> topic) {
+        List<TopicPartition> partitions = consumer.partitionsFor(nameOf(topic)).stream()
+                .map(partition -> new TopicPartition(partition.topic(), partition.partition()))
+                .toList();
+        if (partitions.isEmpty()) {
+            throw Fault.passing("the topic %s does not exist", nameOf(topic));
+        }
+        return partitions;
     }
 }

@@ -1,7 +1,6 @@
 package dev.platen.core.topic;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
+import dev.platen.core.record.Position;
 import dev.platen.core.record.Run;
 import java.time.Duration;
 import java.util.List;
@@ -10,24 +9,20 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Replays the ledger topic, then follows it, on a thread of its own. */
 public final class LedgerFeed implements Ledger, AutoCloseable {
 
-    /** A run is written twice only around a crash or a rebalance, so its copies are close together. */
-    private static final int IDS_REMEMBERED = 10_000;
-
     private static final Duration POLL = Duration.ofMillis(20);
 
     private final Cluster cluster;
     private final Lane lane = new Lane("ledger");
-    private final List<Consumer<Run>> readers = new CopyOnWriteArrayList<>();
+    private final List<BiConsumer<Run, Position>> readers = new CopyOnWriteArrayList<>();
     private final BlockingQueue<CompletableFuture<Void>> waiting = new LinkedBlockingQueue<>();
-    private final Cache<String, Boolean> seen =
-            CacheBuilder.newBuilder().maximumSize(IDS_REMEMBERED).build();
+    private final FirstCopies firstCopies = new FirstCopies();
     private final CompletableFuture<Void> replayed = new CompletableFuture<>();
 
     private volatile boolean closing;
@@ -39,7 +34,7 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
     }
 
     @Override
-    public void subscribe(Consumer<Run> reader) {
+    public void follow(BiConsumer<Run, Position> reader) {
         readers.add(reader);
     }
 
@@ -94,10 +89,11 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
 
     private void poll(KafkaConsumer<String, byte[]> consumer) {
         for (var record : consumer.poll(POLL)) {
+            var position = new Position(record.partition(), record.offset());
             Topic.LEDGER
                     .read(record)
-                    .filter(run -> seen.asMap().putIfAbsent(run.id(), true) == null)
-                    .ifPresent(run -> readers.forEach(reader -> reader.accept(run)));
+                    .filter(firstCopies)
+                    .ifPresent(run -> readers.forEach(reader -> reader.accept(run, position)));
         }
     }
 }

@@ -90,6 +90,15 @@ public final class Topic<T> {
         return Json.read(bytes, type);
     }
 
+    /** For a reader that reports an unreadable record in its own way. */
+    public Optional<T> tryDecode(ConsumerRecord<?, byte[]> record) {
+        try {
+            return Optional.of(decode(Objects.requireNonNullElse(record.value(), new byte[0])));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
     /** Empty for a record that cannot be read, which is logged and blocks nothing. */
     public Optional<T> read(ConsumerRecord<?, byte[]> record) {
         return read(record, (DeadLetter letter) -> {});

@@ -1,18 +1,26 @@
 package dev.platen.ingest.http;
 
+import dev.platen.core.record.Caller;
 import dev.platen.ingest.Reply;
 import dev.platen.ingest.operator.Operator;
 import dev.platen.ingest.webhook.Webhook;
 import dev.platen.ingest.webhook.Webhooks;
 import io.smallrye.common.annotation.Blocking;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.jspecify.annotations.Nullable;
 
 /** Binds {@link Webhooks} and the {@link Operator} to HTTP. */
@@ -41,15 +49,36 @@ public class IngestRoute {
 
     @POST
     @Path("api/v1/pipelines/{pipeline}/{verb}")
+    @Operation(summary = "Refreshes, pauses or resumes a pipeline's apps")
+    @RequestBody(
+            required = false,
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON,
+                            schema = @Schema(implementation = Operator.Request.class)))
+    @APIResponse(responseCode = "202", description = "Kafka has the event")
     public CompletionStage<Response> order(
-            @PathParam("pipeline") String pipeline, @PathParam("verb") String verb, byte @Nullable [] body) {
-        return operator.order(pipeline, verb, orEmpty(body)).thenApply(IngestRoute::respond);
+            @Context RoutingContext request,
+            @PathParam("pipeline") String pipeline,
+            @PathParam("verb") @Schema(enumeration = {"refresh", "pause", "resume"}) String verb,
+            byte @Nullable [] body) {
+        return operator.order(request.get(Caller.KEY), pipeline, verb, orEmpty(body))
+                .thenApply(IngestRoute::respond);
     }
 
     @POST
     @Path("api/v1/holds/{hold}/approve")
-    public CompletionStage<Response> approve(@PathParam("hold") String hold, byte @Nullable [] body) {
-        return operator.approve(hold, orEmpty(body)).thenApply(IngestRoute::respond);
+    @Operation(summary = "Releases one held change")
+    @RequestBody(
+            required = false,
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON,
+                            schema = @Schema(implementation = Operator.Request.class)))
+    @APIResponse(responseCode = "202", description = "Kafka has the event")
+    public CompletionStage<Response> approve(
+            @Context RoutingContext request, @PathParam("hold") String hold, byte @Nullable [] body) {
+        return operator.approve(request.get(Caller.KEY), hold, orEmpty(body)).thenApply(IngestRoute::respond);
     }
 
     private static byte[] orEmpty(byte @Nullable [] body) {

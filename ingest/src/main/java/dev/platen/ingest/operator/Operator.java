@@ -3,6 +3,7 @@ package dev.platen.ingest.operator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.platen.core.record.Caller;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Json;
 import dev.platen.core.record.Scope;
@@ -19,7 +20,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Turns an operator's requests into events. The caller has checked the token. */
+/** Turns an operator's requests into events. The caller's right to make them has been checked. */
 public final class Operator {
 
     /** {@code sender} is the name that the client gives; the token is what vouches for the request. */
@@ -41,12 +42,13 @@ public final class Operator {
     }
 
     /** {@code verb} is {@code refresh}, {@code pause} or {@code resume}. */
-    public CompletionStage<Reply> order(String pipeline, String verb, byte[] body) {
+    public CompletionStage<Reply> order(Caller caller, String pipeline, String verb, byte[] body) {
         var order = ORDERS.get(verb);
         if (order == null) {
             return Reply.now(404, "no such request");
         }
         return accept(
+                caller,
                 pipeline,
                 body,
                 request -> order.apply(
@@ -56,17 +58,19 @@ public final class Operator {
                         request.reason().map(Intake::clip)));
     }
 
-    public CompletionStage<Reply> approve(String hold, byte[] body) {
+    public CompletionStage<Reply> approve(Caller caller, String hold, byte[] body) {
         Matcher id = HOLD.matcher(hold);
         return id.matches()
                 ? accept(
+                        caller,
                         id.group(1),
                         body,
                         request -> new Event.Approve(hold, request.reason().map(Intake::clip)))
                 : Reply.now(404, "no such hold");
     }
 
-    private CompletionStage<Reply> accept(String pipeline, byte[] body, Function<Request, Event.Cause> cause) {
+    private CompletionStage<Reply> accept(
+            Caller caller, String pipeline, byte[] body, Function<Request, Event.Cause> cause) {
         if (!pipelines.contains(pipeline)) {
             return Reply.now(404, "no such pipeline; there are " + String.join(", ", new TreeSet<>(pipelines)));
         }
@@ -75,13 +79,8 @@ public final class Operator {
         return Json.tryRead(json, ObjectNode.class)
                 .filter(fields -> fields.propertyStream().allMatch(field -> FIELDS.contains(field.getKey())))
                 .flatMap(any -> Json.tryRead(json, Request.class))
-                .map(request -> intake.accept(Event.now(
-                        pipeline,
-                        "api-token"
-                                + request.sender()
-                                        .map(name -> " (" + Intake.clip(name) + ")")
-                                        .orElse(""),
-                        cause.apply(request))))
+                .map(request -> intake.accept(
+                        Event.now(pipeline, caller.claiming(request.sender()).name(), cause.apply(request))))
                 .orElseGet(() -> Reply.now(
                         400, "the body must be a JSON object with any of environment, app, reason and sender"));
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.platen.core.record.Caller;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Scope;
 import dev.platen.core.testing.FakeTopics;
@@ -20,7 +21,7 @@ class OperatorTest {
 
     private int refresh(String pipeline, String body) {
         return new Operator(Set.of("shop"), topics)
-                .order(pipeline, "refresh", body.getBytes(UTF_8))
+                .order(Caller.API_TOKEN, pipeline, "refresh", body.getBytes(UTF_8))
                 .toCompletableFuture()
                 .join()
                 .status();

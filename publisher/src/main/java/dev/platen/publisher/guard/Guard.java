@@ -1,6 +1,5 @@
 package dev.platen.publisher.guard;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -14,6 +13,7 @@ import dev.platen.core.record.Guards;
 import dev.platen.core.record.Ids;
 import dev.platen.core.record.Json;
 import dev.platen.core.record.Plan;
+import dev.platen.core.record.Prose;
 import dev.platen.core.record.Receipt;
 import dev.platen.publisher.guard.Contents.Placed;
 import java.util.ArrayList;
@@ -172,12 +172,7 @@ public final class Guard {
     }
 
     private static Optional<String> list(String start, List<String> names) {
-        int more = names.size() - NAMES_SHOWN;
-        return Optional.of(names)
-                .filter(all -> !all.isEmpty())
-                .map(all -> start
-                        + all.stream().limit(NAMES_SHOWN).collect(joining(", "))
-                        + (more > 0 ? " and " + more + " more" : ""));
+        return Optional.of(names).filter(all -> !all.isEmpty()).map(all -> start + Prose.some(all, NAMES_SHOWN));
     }
 
     private Contents before(String folder) {

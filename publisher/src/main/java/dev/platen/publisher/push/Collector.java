@@ -12,8 +12,8 @@ import dev.platen.core.record.RunRecord;
 import dev.platen.core.topic.Delivery;
 import dev.platen.core.topic.Lane;
 import dev.platen.core.topic.Outbox;
+import dev.platen.core.topic.RunTag;
 import dev.platen.core.topic.Topic;
-import dev.platen.publisher.report.RunLog;
 import dev.platen.publisher.tree.Received;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -55,6 +56,7 @@ final class Collector implements AutoCloseable {
     private final ClosedRuns closed;
     private final Outbox outbox;
     private final Duration patience;
+    private final Consumer<Run> report;
     private final Lane lane;
     private Optional<OpenRun> open = Optional.empty();
 
@@ -64,7 +66,14 @@ final class Collector implements AutoCloseable {
      * @param publisher absent if this process has no such pipeline
      * @param patience how long a run may go without a new result
      */
-    Collector(String pipeline, Optional<Publisher> publisher, ClosedRuns closed, Outbox outbox, Duration patience) {
+    Collector(
+            String pipeline,
+            Optional<Publisher> publisher,
+            ClosedRuns closed,
+            Outbox outbox,
+            Duration patience,
+            Consumer<Run> report) {
+        this.report = report;
         this.publisher = publisher;
         this.closed = closed;
         this.outbox = outbox;
@@ -76,7 +85,11 @@ final class Collector implements AutoCloseable {
     }
 
     void take(Delivery<RunRecord> delivery) {
-        lane.run(() -> collect(delivery));
+        lane.run(() -> {
+            try (var tag = new RunTag(delivery.value().run())) {
+                collect(delivery);
+            }
+        });
     }
 
     @Override
@@ -137,7 +150,7 @@ final class Collector implements AutoCloseable {
         if (!closed.contains(run.plan, run.position)) {
             Run record = Run.closing(run.plan, run.position, failure, publish.get());
             outbox.insist(Topic.LEDGER, record);
-            RunLog.report(record);
+            report.accept(record);
         }
         release(run);
     }

@@ -4,6 +4,7 @@ import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.BranchOutcome;
 import dev.platen.core.record.Ids;
 import dev.platen.core.record.Run;
+import dev.platen.core.topic.RunTag;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,13 +16,17 @@ public final class RunLog {
     private RunLog() {}
 
     public static void report(Run run) {
-        String name = "%s run %s%s"
-                .formatted(
-                        run.pipeline(),
-                        run.id(),
-                        run.source()
-                                .map(source -> " of " + Ids.abbreviate(source.id()))
-                                .orElse(""));
+        try (var tag = new RunTag(run.id())) {
+            report(
+                    run,
+                    run.pipeline()
+                            + run.source()
+                                    .map(source -> " at " + Ids.abbreviate(source.id()))
+                                    .orElse(""));
+        }
+    }
+
+    private static void report(Run run, String name) {
         run.failure().ifPresent(failure -> LOG.warn("{} failed: {}", name, failure.message()));
         run.warnings().forEach(warning -> LOG.warn("{}: {}", name, warning));
         for (BranchOutcome branch : run.branches()) {

@@ -62,10 +62,10 @@ public record Changes(
             BranchOutcome.Environment environment = settle(planned, keepOldFolders(planned, guarded), messageLength);
             environments.add(environment);
             environment.outcomes().stream()
-                    .filter(Changes::writes)
+                    .filter(AppOutcome::writes)
                     .forEach(outcome -> folders.put(
                             outcome.folder(), resultOf(outcome, results).map(Result.Rendered::files)));
-            if (environment.outcomes().stream().anyMatch(Changes::writes)) {
+            if (environment.outcomes().stream().anyMatch(AppOutcome::writes)) {
                 metadata.put(
                         GitTree.join(planned.path(), AppMetadata.FILE),
                         Json.indented(RootMetadata.of(plan.source().orElseThrow())));
@@ -80,10 +80,6 @@ public record Changes(
 
     public boolean withholds() {
         return environments.stream().anyMatch(BranchOutcome.Environment::withheld);
-    }
-
-    private static boolean writes(AppOutcome outcome) {
-        return outcome instanceof AppOutcome.Published || outcome instanceof AppOutcome.Removed;
     }
 
     /** Ownership is checked again here: someone may have pushed since the plan was made. */
@@ -140,7 +136,7 @@ public record Changes(
                 .map(Plan.Task::folder)
                 .collect(toSet());
         return intended.stream()
-                .map(outcome -> writes(outcome) && stillNeeded.contains(outcome.folder())
+                .map(outcome -> outcome.writes() && stillNeeded.contains(outcome.folder())
                         ? new AppOutcome.Withheld(outcome.app(), outcome.folder())
                         : outcome)
                 .toList();
@@ -149,7 +145,7 @@ public record Changes(
     private static List<AppOutcome> guard(
             Guard guard, List<AppOutcome> intended, Map<AppId, Received> results, PublishedTree tree) {
         Map<String, AppOutcome> held = Map.copyOf(guard.hold(intended.stream()
-                .filter(Changes::writes)
+                .filter(AppOutcome::writes)
                 .map(outcome -> new Change(
                         outcome.app(), outcome.folder(), tree.receipt(outcome.folder()), resultOf(outcome, results)))
                 .toList()));
@@ -185,7 +181,7 @@ public record Changes(
                                 failed.failure().shortenedTo(length),
                                 failed.remotes());
                     }
-                    return writes(outcome) && withheld
+                    return outcome.writes() && withheld
                             ? new AppOutcome.Withheld(outcome.app(), outcome.folder())
                             : outcome;
                 })

@@ -2,8 +2,6 @@ package dev.platen.publisher.tree;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import dev.platen.core.git.Mark;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
@@ -16,7 +14,6 @@ import java.util.stream.Stream;
 public final class CommitMessage {
 
     private static final int NAMES_IN_SUBJECT = 3;
-    private static final int MAX_SOURCE_SUBJECT = 200;
 
     private CommitMessage() {}
 
@@ -32,11 +29,12 @@ public final class CommitMessage {
                         updated.stream().map(app -> "Update " + app),
                         removed.stream().map(app -> "Remove " + app))
                 .collect(joining("\n"));
+        // The source's subject is one line, mid-message and behind a prefix, so nothing in it can pass for a trailer.
         return "%s: %s\n\nFrom \"%s\"\n\n%s\n\n%s"
                 .formatted(
                         Ids.abbreviate(source.id()),
                         summary,
-                        subject(source),
+                        source.subject(),
                         list,
                         Mark.trailers(source.id(), writer));
     }
@@ -56,11 +54,5 @@ public final class CommitMessage {
         }
         return Stream.of(
                 verb + " " + (names.size() > NAMES_IN_SUBJECT ? names.size() + " apps" : String.join(", ", names)));
-    }
-
-    /** One line, mid-message and behind a prefix, so that nothing in it can pass for a trailer. */
-    private static String subject(SourceCommit source) {
-        String first = source.message().strip().lines().findFirst().orElse("");
-        return Ascii.truncate(CharMatcher.javaIsoControl().replaceFrom(first, ' '), MAX_SOURCE_SUBJECT, "…");
     }
 }

@@ -60,12 +60,13 @@ class CollectorTest {
     }
 
     private void start(Duration patience) {
-        publishers = new Publishers(Map.of("p", publisher), topics, topics, patience);
+        publishers = new Publishers(Map.of("p", publisher), topics, topics, patience, run -> {});
     }
 
     private static Plan plan(String pipeline, String run, AppId... apps) {
         List<Plan.Task> tasks = Stream.of(apps)
-                .<Plan.Task>map(app -> new Plan.Render(app, app.name(), "revision", Optional.empty(), Map.of()))
+                .<Plan.Task>map(
+                        app -> new Plan.Render(app, app.name(), "revision", Optional.empty(), Map.of(), List.of()))
                 .toList();
         var branch = new Plan.Branch(
                 "env",

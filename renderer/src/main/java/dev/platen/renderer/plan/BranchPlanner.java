@@ -35,13 +35,21 @@ final class BranchPlanner {
     private final String branch;
     private final Snapshot snapshot;
     private final Memory memory;
+    private final Explainer explainer;
     private final Optional<RevCommit> head;
     private final Optional<Mark.Writer> base;
     private final PublishedTree tree;
     private final SortedMap<String, Receipt> receipts;
     private final List<Environment> environments;
 
-    BranchPlanner(Pipeline pipeline, String branch, EnvironmentRepo published, Snapshot snapshot, Memory memory) {
+    BranchPlanner(
+            Pipeline pipeline,
+            String branch,
+            EnvironmentRepo published,
+            Snapshot snapshot,
+            Memory memory,
+            Explainer explainer) {
+        this.explainer = explainer;
         this.pipeline = pipeline;
         this.branch = branch;
         this.snapshot = snapshot;
@@ -155,12 +163,13 @@ final class BranchPlanner {
             return Optional.of(new Plan.Fail(app.id(), app.folder(), obstacle.get()));
         }
         Optional<String> epoch = memory.epoch(app.id(), receipt);
-        String revision;
+        Recipe recipe;
         try {
-            revision = snapshot.recipe(app, epoch).revision();
+            recipe = snapshot.recipe(app, epoch);
         } catch (RuntimeException | StackOverflowError e) {
             return Optional.of(new Plan.Fail(app.id(), app.folder(), Failure.of(e)));
         }
+        String revision = recipe.revision();
         if (receipt.filter(last -> last.revision().equals(revision) || memory.gives(app.id(), revision, last.output()))
                 .isPresent()) {
             return Optional.empty();
@@ -169,7 +178,12 @@ final class BranchPlanner {
                 .<Plan.Task>map(known ->
                         new Plan.Fail(app.id(), app.folder(), known.revision(), known.failure(), known.remotes()))
                 .or(() -> Optional.of(new Plan.Render(
-                        app.id(), app.folder(), revision, epoch, memory.remotes(app.id(), receipt, epoch))));
+                        app.id(),
+                        app.folder(),
+                        revision,
+                        epoch,
+                        memory.remotes(app.id(), receipt, epoch),
+                        explainer.why(recipe, receipt))));
     }
 
     private Optional<Failure> otherOwner() {

@@ -2,7 +2,6 @@ package dev.platen.renderer.plan;
 
 import dev.platen.core.git.EnvironmentRepo;
 import dev.platen.core.git.GitUrls;
-import dev.platen.core.git.Mark;
 import dev.platen.core.git.Mirror;
 import dev.platen.core.record.BranchOutcome;
 import dev.platen.core.record.Event;
@@ -14,6 +13,7 @@ import dev.platen.core.record.Plan;
 import dev.platen.core.record.Run;
 import dev.platen.core.record.Scope;
 import dev.platen.core.record.SourceCommit;
+import dev.platen.core.topic.RunTag;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Config;
 import dev.platen.renderer.config.Environment;
@@ -33,9 +33,6 @@ import org.eclipse.jgit.revwalk.RevCommit;
 
 /** Compares one pipeline's source with what is published. For one thread. */
 public final class Planner {
-
-    /** How many other people's commits may cover a removed environment's branch before it goes unreported. */
-    private static final int LOOK_BACK = 20;
 
     private final Pipeline pipeline;
     private final Mirror source;
@@ -58,18 +55,20 @@ public final class Planner {
     /** Never throws: what goes wrong is the plan's failure. */
     public Plan plan(List<Event> events) {
         memory.expect(events);
+        String run = Ids.next();
         var draft = new Draft();
         Optional<Failure> failure = Optional.empty();
         // The environment repo comes first. Otherwise a planner that stalled between the two could pair an old commit
         // with a new base, and publish backwards.
-        try (var published = new EnvironmentRepo(target.repository(), target.fetch())) {
+        try (var tag = new RunTag(run);
+                var published = new EnvironmentRepo(target.repository(), target.fetch())) {
             draft.compare(published, draft.readSource(), events);
         } catch (RuntimeException | StackOverflowError e) {
             failure = Optional.of(Failure.of(e));
         }
         return new Plan(
                 pipeline.name(),
-                Ids.next(),
+                run,
                 Instant.now(),
                 events,
                 draft.commit,
@@ -148,12 +147,13 @@ public final class Planner {
                     .map(Environment::branch)
                     .distinct()
                     .toList();
+            var explainer = new Explainer(() -> memory.lastCommit().flatMap(snapshot::earlier));
             List<Plan.Branch> planned = names.stream()
-                    .map(name -> new BranchPlanner(pipeline, name, published, snapshot, memory).plan(warnings::add))
+                    .map(name -> new BranchPlanner(pipeline, name, published, snapshot, memory, explainer)
+                            .plan(warnings::add))
                     .toList();
             published.branches().stream()
-                    .filter(name ->
-                            !names.contains(name) && ourMark(published, name).isPresent())
+                    .filter(name -> !names.contains(name) && published.wasWrittenBy(pipeline, name))
                     .forEach(name -> warnings.add(
                             "the branch %s is no longer an environment, and is left as it is".formatted(name)));
             refs.putAll(snapshot.refsRead());
@@ -169,16 +169,6 @@ public final class Planner {
                                 "%s is the source branch itself; publish to another branch or repo",
                                 environment.branch());
             }
-        }
-
-        private Optional<Mark> ourMark(EnvironmentRepo published, String branch) {
-            return published
-                    .history(branch)
-                    .limit(LOOK_BACK)
-                    .flatMap(past -> published.mark(past).stream())
-                    .findFirst()
-                    .filter(mark -> mark.platen().pipeline().equals(pipeline.name())
-                            && mark.platen().branch().equals(branch));
         }
     }
 }

@@ -40,7 +40,7 @@ public final class Reasons {
         return flat;
     }
 
-    private static <V> Stream<String> compare(String what, Map<String, V> before, Map<String, V> after) {
+    static <V> Stream<String> compare(String what, Map<String, V> before, Map<String, V> after) {
         MapDifference<String, V> difference = Maps.difference(before, after);
         return Streams.concat(
                 difference.entriesDiffering().keySet().stream().map(key -> "changed " + what + " " + key),

@@ -40,6 +40,7 @@ final class RecipeBuilder {
     private final App app;
     private final Optional<String> epoch;
 
+    private final Map<String, String> earlierPins;
     private final Map<String, Ref> refs = new HashMap<>();
     private final Map<String, String> pins = new TreeMap<>();
     private final List<Recipe.SourceFacts> sources = new ArrayList<>();
@@ -50,7 +51,8 @@ final class RecipeBuilder {
 
     private final Map<String, Context> contexts = new LinkedHashMap<>();
 
-    RecipeBuilder(Snapshot snapshot, Setup setup, App app, Optional<String> epoch) {
+    RecipeBuilder(Snapshot snapshot, Setup setup, App app, Optional<String> epoch, Map<String, String> earlierPins) {
+        this.earlierPins = earlierPins;
         this.snapshot = snapshot;
         this.setup = setup;
         this.app = app;
@@ -192,9 +194,12 @@ final class RecipeBuilder {
 
     private Snapshot.Pinned pin(SourceSettings source) {
         String revision = source.targetRevision().orElse("");
-        Snapshot.Pinned at = snapshot.at(source.tagPrefix().orElse(""), revision);
+        String prefix = source.tagPrefix().orElse("");
+        Snapshot.Pinned at = Optional.ofNullable(earlierPins.get(prefix + revision))
+                .map(commit -> snapshot.at("", commit))
+                .orElseGet(() -> snapshot.at(prefix, revision));
         if (at.isPinned()) {
-            pins.put(source.tagPrefix().orElse("") + revision, at.commit());
+            pins.put(prefix + revision, at.commit());
         }
         return at;
     }

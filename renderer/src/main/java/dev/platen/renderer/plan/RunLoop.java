@@ -3,11 +3,13 @@ package dev.platen.renderer.plan;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
+import dev.platen.core.record.Prose;
 import dev.platen.core.record.Run;
 import dev.platen.core.topic.Delivery;
 import dev.platen.core.topic.Lane;
 import dev.platen.core.topic.Ledger;
 import dev.platen.core.topic.Outbox;
+import dev.platen.core.topic.RunTag;
 import dev.platen.core.topic.Topic;
 import java.time.Duration;
 import java.time.Instant;
@@ -101,7 +103,9 @@ public final class RunLoop implements AutoCloseable {
 
     private void tick() {
         open.filter(run -> Instant.now().isAfter(run.abandonAt())).ifPresent(run -> {
-            LOG.warn("No publisher has closed run {}; planning again", run.id());
+            try (var tag = new RunTag(run.id())) {
+                LOG.warn("No publisher has closed the run; planning again");
+            }
             waiting.addAll(run.events());
             open = Optional.empty();
         });
@@ -129,8 +133,11 @@ public final class RunLoop implements AutoCloseable {
         }
         Plan plan = planner.plan(events);
         open = Optional.of(new OpenRun(plan.run(), Instant.now().plus(PATIENCE), deliveries));
-        // The plan must be ahead of its results in the topic.
-        outbox.insist(Topic.RESULTS, plan);
-        outbox.insist(Topic.JOBS, plan.jobs());
+        try (var tag = new RunTag(plan.run())) {
+            LOG.info("{}: planned {}", plan.pipeline(), Prose.count(plan.jobs().size(), "render"));
+            // The plan must be ahead of its results in the topic.
+            outbox.insist(Topic.RESULTS, plan);
+            outbox.insist(Topic.JOBS, plan.jobs());
+        }
     }
 }

@@ -7,6 +7,7 @@ import dev.platen.core.record.AppId;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Ids;
 import dev.platen.core.record.Json;
+import dev.platen.core.record.Receipt;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Config;
 import dev.platen.renderer.config.ConfigReader;
@@ -33,7 +34,7 @@ public final class Snapshot {
     private final Setup setup;
     private final Supplier<Map<String, ObjectId>> refs;
     private final ConcurrentMap<List<String>, Optional<Pinned>> pins = new ConcurrentHashMap<>();
-    private final ConcurrentMap<String, Optional<Config>> earlier = new ConcurrentHashMap<>();
+    private final ConcurrentMap<String, Optional<Snapshot>> earlier = new ConcurrentHashMap<>();
     private final Set<String> refsRead = ConcurrentHashMap.newKeySet();
 
     /** The files that a source is read from, and their commit. */
@@ -70,18 +71,23 @@ public final class Snapshot {
 
     /** The app as an earlier commit declared it, if that commit can still be read. */
     Optional<App> earlier(String commit, AppId app) {
-        return earlier.computeIfAbsent(commit, id -> {
+        return earlier(commit).flatMap(then -> then.config().app(app));
+    }
+
+    Optional<Snapshot> earlier(String commit) {
+        return commit.equals(commit())
+                ? Optional.of(this)
+                : earlier.computeIfAbsent(commit, id -> {
                     try {
                         return Optional.of(id)
                                 .filter(ObjectId::isId)
                                 .map(ObjectId::fromString)
                                 .flatMap(repo::commit)
-                                .map(found -> of(repo, found, setup).config());
+                                .map(found -> of(repo, found, setup));
                     } catch (Fault unreadable) {
                         return Optional.empty();
                     }
-                })
-                .flatMap(then -> then.app(app));
+                });
     }
 
     /** For an app that has never been refreshed. */
@@ -91,7 +97,12 @@ public final class Snapshot {
 
     /** Reads Git objects only. Throws a {@link Fault} if the app is broken in a way that shows without rendering. */
     public Recipe recipe(App app, Optional<String> epoch) {
-        return new RecipeBuilder(this, setup, app, epoch).build();
+        return new RecipeBuilder(this, setup, app, epoch, Map.of()).build();
+    }
+
+    /** The recipe behind a receipt: each {@code targetRevision} stands where it stood then. */
+    public Recipe recipe(App app, Receipt receipt) {
+        return new RecipeBuilder(this, setup, app, receipt.epoch(), receipt.pins()).build();
     }
 
     /** The refs that the recipes so far depend on, as {@link #state} gives them. */

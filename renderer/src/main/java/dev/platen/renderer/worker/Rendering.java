@@ -32,9 +32,15 @@ import java.util.Set;
  * get their bytes from here.
  *
  * @param randomSecrets the Secret values that another render would replace
+ * @param varies whether another render of the same inputs, now or on another day, may differ
  */
 public record Rendering(
-        App app, List<Resource> resources, Folder folder, List<String> randomSecrets, List<String> warnings) {
+        App app,
+        List<Resource> resources,
+        Folder folder,
+        List<String> randomSecrets,
+        boolean varies,
+        List<String> warnings) {
 
     private record Pass(List<Resource> resources, Set<Workspace.Variation> variations, List<String> warnings) {}
 
@@ -61,7 +67,9 @@ public record Rendering(
         List<String> warnings = Streams.concat(
                         first.warnings().stream(), instability.complaint().stream(), ArgoTraps.in(folder).stream())
                 .toList();
-        return new Rendering(app, first.resources(), folder, instability.secretValues(), warnings);
+        boolean varies =
+                instability.complaint().isPresent() || first.variations().contains(Workspace.Variation.CLOCK);
+        return new Rendering(app, first.resources(), folder, instability.secretValues(), varies, warnings);
     }
 
     private static Pass pass(Recipe recipe, Toolbox toolbox, Lock lock) {

@@ -1,6 +1,7 @@
 package dev.platen.renderer.worker;
 
 import dev.platen.core.topic.Outbox;
+import dev.platen.core.topic.RunTag;
 import dev.platen.core.topic.Topic;
 import io.smallrye.reactive.messaging.annotations.Blocking;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -23,6 +24,10 @@ class WorkerChannel {
     @Incoming("worker")
     @Blocking(value = "render", ordered = false)
     void take(ConsumerRecord<String, byte[]> record) {
-        Topic.JOBS.read(record, outbox).ifPresent(job -> outbox.insist(Topic.RESULTS, worker.work(job)));
+        Topic.JOBS.read(record, outbox).ifPresent(job -> {
+            try (var tag = new RunTag(job.run())) {
+                outbox.insist(Topic.RESULTS, worker.work(job));
+            }
+        });
     }
 }

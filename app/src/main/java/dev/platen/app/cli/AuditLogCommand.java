@@ -1,0 +1,80 @@
+package dev.platen.app.cli;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Range;
+import dev.platen.app.settings.ServerSettings;
+import dev.platen.audit.log.LogEntry;
+import dev.platen.audit.log.LogFilter;
+import dev.platen.audit.log.LogFormat;
+import dev.platen.audit.replay.History;
+import dev.platen.core.record.Run;
+import dev.platen.core.record.Scope;
+import java.time.Instant;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "log", description = "Lists runs and their changes, oldest first.")
+final class AuditLogCommand extends AuditCommand {
+    @Option(names = "--env", paramLabel = "E", description = "Only the changes in this environment.")
+    Optional<String> environment;
+
+    @Option(names = "--app", paramLabel = "A", description = "Only the changes to this app.")
+    Optional<String> app;
+
+    @Option(
+            names = "--actor",
+            paramLabel = "NAME",
+            description = "An event's sender, or the source author's name or address.")
+    Optional<String> actor;
+
+    @Option(names = "--commit", paramLabel = "ID", description = "The start of a source commit's id.")
+    Optional<String> commit;
+
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            converter = Times.Start.class,
+            description = "A day, an instant, or an age such as 36h.")
+    Instant since = Instant.MIN;
+
+    @Option(
+            names = "--until",
+            paramLabel = "TIME",
+            converter = Times.End.class,
+            description = "As --since; a day is included whole.")
+    Instant until = Instant.MAX;
+
+    @Option(
+            names = "--format",
+            paramLabel = "table|json|csv",
+            defaultValue = "table",
+            description = "json is one line for each run.")
+    LogFormat format;
+
+    @Override
+    int run(ServerSettings settings, History history) {
+        if (since.isAfter(until)) {
+            throw wrongUse("--since is after --until");
+        }
+        var filter = new LogFilter(
+                pipeline,
+                new Scope(environment, app),
+                actor,
+                commit.map(Ascii::toLowerCase),
+                Range.closed(since, until));
+        Iterable<Run> runs = history.replay(this).toEnd();
+        format.head().forEach(out()::println);
+        long listed = 0;
+        for (Run run : runs) {
+            for (LogEntry entry : filter.apply(run).stream().toList()) {
+                format.lines(entry).forEach(line -> out().print(line + "\n"));
+                listed++;
+            }
+        }
+        if (listed == 0) {
+            err().println("No run matches.");
+        }
+        return Platen.OK;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.platen.app.cli;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.platen.app.settings.ServerSettings;
+import dev.platen.audit.rebuild.Rebuild;
+import dev.platen.audit.replay.History;
+import dev.platen.core.git.GitUrls;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Prose;
+import dev.platen.core.record.Run;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "rebuild", description = "Makes the environment repo again from the topics alone, as a bare repo.")
+final class AuditRebuildCommand extends AuditCommand {
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            required = true,
+            description = "A folder that is empty, or does not exist.")
+    Path folder;
+
+    @Option(
+            names = "--until",
+            paramLabel = "TIME",
+            converter = Times.End.class,
+            description = "Leave out the runs after this.")
+    Instant until = Instant.MAX;
+
+    private boolean whole = true;
+
+    @Override
+    public void gap(String what) {
+        super.gap(what);
+        whole = false;
+    }
+
+    @Override
+    int run(ServerSettings settings, History history) throws IOException {
+        List<Pipeline> pipelines = pipelines(settings);
+        if (!pipelines.stream()
+                .allMatch(each -> GitUrls.sameRepo(
+                        each.target().url(), pipelines.get(0).target().url()))) {
+            throw whichPipeline(settings);
+        }
+        if (Files.exists(folder)
+                && !(Files.isDirectory(folder) && MoreFiles.listFiles(folder).isEmpty())) {
+            throw wrongUse("%s is not an empty folder", folder);
+        }
+        Set<String> names = pipelines.stream().map(Pipeline::name).collect(toSet());
+        Iterable<Run> runs = history.replay(this).toEnd();
+        List<Rebuild.Branch> branches;
+        try (var rebuild = new Rebuild(folder, history, this::gap)) {
+            for (Run run : runs) {
+                if (names.contains(run.pipeline()) && !run.closed().isAfter(until)) {
+                    rebuild.add(run);
+                }
+            }
+            branches = rebuild.finish();
+        }
+        if (branches.isEmpty()) {
+            MoreFiles.deleteDirectoryContents(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+            throw Fault.user("the ledger has no commit%s", until.equals(Instant.MAX) ? "" : " by then");
+        }
+        for (Rebuild.Branch branch : branches) {
+            String head = branch.head().name();
+            out().printf(
+                            "%s %s %s%s%n",
+                            head,
+                            branch.name(),
+                            Prose.count(branch.commits(), "commit"),
+                            head.equals(branch.original())
+                                    ? ""
+                                    : "; in place of %s, whose history has commits that are not in the topics"
+                                            .formatted(branch.original()));
+        }
+        if (!whole) {
+            throw Fault.user("the topics are not whole, so neither is %s", folder);
+        }
+        return Platen.OK;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.platen.app.cli;
+
+import com.google.common.base.Ascii;
+import dev.platen.app.settings.ServerSettings;
+import dev.platen.audit.replay.History;
+import dev.platen.audit.show.Exhibit;
+import dev.platen.audit.show.Lookback;
+import dev.platen.audit.show.Moment;
+import dev.platen.audit.show.Provenance;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Scope;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "show",
+        description = "Shows an app as it was: its manifests, its receipt, and the chain from event to commit.")
+final class AuditShowCommand extends AuditCommand {
+    private static final Pattern ID = Pattern.compile("\\p{XDigit}{7,40}");
+
+    @Option(names = "--env", paramLabel = "E", required = true, description = "The environment.")
+    String environment;
+
+    @Option(names = "--app", paramLabel = "A", description = "The app (default: all that the environment had).")
+    Optional<String> app;
+
+    @Option(
+            names = "--at",
+            paramLabel = "RUN|COMMIT|TIME",
+            description = "A run, a commit of either repo, or a time; a day means its end (default: now).")
+    Optional<String> at;
+
+    @Option(
+            names = "--format",
+            paramLabel = "text|json",
+            defaultValue = "text",
+            description = "text is a YAML stream; json is one line for each app.")
+    StatusCommand.Format format;
+
+    @Override
+    int run(ServerSettings settings, History history) {
+        // A pipeline that has left the file is still in the ledger.
+        if (pipeline.isEmpty() && settings.pipelines().size() > 1) {
+            throw whichPipeline(settings);
+        }
+        String name = pipeline.orElse(settings.pipelines().get(0).name());
+        var scope = new Scope(Optional.of(environment), app);
+        List<Provenance> apps = Lookback.at(
+                        moment(), name, scope, history.replay(this).toEnd())
+                .stream()
+                .filter(found -> app.isPresent() || found.result().isPresent())
+                .toList();
+        if (apps.isEmpty()) {
+            throw Fault.user(
+                    "the ledger of %s has no publication of %s%s",
+                    name, scope, at.map(any -> " by then").orElse(""));
+        }
+        String separator = "";
+        for (Provenance provenance : apps) {
+            Exhibit exhibit = Exhibit.of(provenance, history);
+            out().print(format == StatusCommand.Format.JSON ? Json.text(exhibit) + "\n" : separator + exhibit.text());
+            separator = "---\n";
+        }
+        return Platen.OK;
+    }
+
+    private Moment moment() {
+        try {
+            return at.<Moment>map(text -> ID.matcher(text).matches()
+                            ? new Moment.Id(Ascii.toLowerCase(text))
+                            : new Moment.Time(new Times.End().convert(text)))
+                    .orElse(new Moment.Time(Instant.MAX));
+        } catch (CommandLine.TypeConversionException e) {
+            throw wrongUse("--at takes a run, 7 or more digits of a commit, or a time: %s", e.getMessage());
+        }
+    }
+}

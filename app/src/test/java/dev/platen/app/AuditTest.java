@@ -1,0 +1,289 @@
+package dev.platen.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.audit.replay.Change;
+import dev.platen.audit.show.Exhibit;
+import dev.platen.audit.show.Lookback;
+import dev.platen.audit.show.Moment;
+import dev.platen.audit.show.Provenance;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.AppMetadata;
+import dev.platen.core.record.Bundle;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Folder;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Plan;
+import dev.platen.core.record.Receipt;
+import dev.platen.core.record.Result;
+import dev.platen.core.record.Run;
+import dev.platen.core.record.RunRecord;
+import dev.platen.core.record.Scope;
+import dev.platen.core.testing.TestRepo;
+import dev.platen.core.topic.Topic;
+import dev.platen.publisher.tree.Received;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Verifying, rebuilding and looking back, on real repos. */
+class AuditTest {
+    private static final String CONFIG = """
+            version: 1
+            environments: {prod: {branch: prod}}
+            apps:
+              - {name: shop, source: {path: shop}}
+              - {name: cart, source: {path: cart%s}}
+            """;
+    private static final String FILE = "shop/configmap-shop.yaml";
+
+    private Rig rig;
+
+    @BeforeEach
+    void publishTwice(@TempDir Path temp) {
+        rig = new Rig(temp);
+        rig.source.write("platen.yaml", CONFIG.formatted("")).chart("cart");
+        shop("1");
+        shop("2");
+    }
+
+    @CanIgnoreReturnValue
+    private Run shop(String value) {
+        rig.source.write("shop/map.yaml", TestRepo.configMap("shop", value));
+        return rig.push();
+    }
+
+    @Test
+    void passesAnHonestHistoryWithOtherPeoplesFilesAndAMovedPin() {
+        rig.source.git("branch", "stable");
+        rig.source.write("platen.yaml", CONFIG.formatted(", targetRevision: stable, helm: {releaseName: pinned}"));
+        rig.target.push("prod", clone -> clone.write("docs/README.md", "Theirs."));
+        rig.push();
+        rig.source.write("cart/values.yaml", "value: moved").commit();
+        rig.source.git("branch", "--force", "stable");
+        rig.poll();
+        rig.after(new Event.Refresh(Scope.ALL, Optional.empty()));
+
+        assertThat(rig.verify(true))
+                .containsExactly("verified: 5 commits compared, 7 renders matched, 0 findings, 0 not checked");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {FILE, "shop/extra.yaml", "shop/deep/extra.yaml", "shop/hydrator.metadata", "hydrator.metadata"})
+    void namesAHandEditEvenOnceItIsRepaired(String file) {
+        String edit = rig.target.push("prod", clone -> clone.write(file, TestRepo.configMap("shop", "by hand")));
+        String finding = "finding: prod: commit %s, by Test Author <author@example.com>, has no run, and changed %s"
+                .formatted(edit, file);
+        assertThat(rig.verify(false)).hasSize(2).startsWith(finding);
+
+        shop("3");
+        assertThat(rig.verify(false)).hasSize(2).startsWith(finding);
+    }
+
+    @Test
+    void namesARewrittenCommitAndItsFile() {
+        String first = rig.target.head("prod~1");
+        String second = rig.target.head("prod");
+        TestRepo clone = TestRepo.create(rig.target.root().resolveSibling("forger"));
+        clone.git("pull", "-q", rig.target.url(), "prod");
+        clone.git("reset", "-q", "--hard", first);
+        clone.write("cart/configmap-cart.yaml", "forged").git("commit", "-q", "--all", "--amend", "--no-edit");
+        String forged = clone.head("HEAD");
+        clone.git("cherry-pick", second);
+        clone.git("push", "-q", "--force", rig.target.url(), "HEAD:prod");
+
+        String run = rig.ledger.get(0).id();
+        assertThat(rig.verify(false))
+                .containsExactly(
+                        "finding: prod: history was rewritten: commit %s, of run %s, is gone, and commit %s has its trailer"
+                                .formatted(first, run, forged),
+                        "finding: prod: in commit %s, of run %s, cart/configmap-cart.yaml differs from what the run recorded"
+                                .formatted(forged, run),
+                        "finding: prod: that rewrite also replaced the next 1 commit, up to " + second,
+                        "failed: 2 commits compared, 0 renders matched, 3 findings, 0 not checked");
+    }
+
+    @Test
+    void namesACommitThatWasDropped() {
+        String head = rig.target.head("prod");
+        rig.target.git("branch", "backup", "prod");
+        rig.target.git("branch", "--force", "prod", "prod~1");
+        assertThat(rig.verify(false))
+                .anyMatch(line -> line.endsWith("the branch lacks what commit %s did to shop".formatted(head)));
+    }
+
+    @Test
+    void namesAForgedNote() {
+        rig.target.git("notes", "--ref=hydrator.metadata", "add", "--force", "-m", "{\"drySha\": \"0\"}", "prod~1");
+        assertThat(rig.verify(false).get(0)).contains("the note on commit " + rig.target.head("prod~1"));
+    }
+
+    @Test
+    void namesWhatTheTopicsHaveLost() throws IOException {
+        Run second = rig.ledger.get(1);
+        Run third = shop("3");
+        rig.topics.of(Topic.RESULTS).set((int) third.plan().offset() + 1, null);
+        rig.ledger.set(1, null);
+
+        assertThat(rig.verify(false))
+                .containsExactly(
+                        "finding: gap: the ledger's partition 0 lacks the offsets 1 to 1",
+                        "finding: gap: the results topic lacks prod/shop of run " + third.id(),
+                        "finding: prod: commit %s names run %s, which the ledger lacks; it changed hydrator.metadata, %s, shop/hydrator.metadata"
+                                .formatted(rig.target.head("prod~1"), second.id(), FILE),
+                        "failed: 3 commits compared, 0 renders matched, 3 findings, 0 not checked");
+        List<String> complaints = new ArrayList<>();
+        assertThat(rig.rebuild(complaints::add).files("prod"))
+                .contains("cart/configmap-cart.yaml")
+                .doesNotContain(FILE);
+        assertThat(complaints).hasSize(2);
+    }
+
+    /** The ledger, the topics and the repo all agree. Only the source can tell. */
+    @Test
+    void onlyARenderExposesAWorkerThatLies() {
+        rig.source.write("shop/map.yaml", TestRepo.configMap("shop", "3"));
+        Rig.Ready ready = rig.prepare();
+        Received received = Iterables.getOnlyElement(ready.results().values());
+        var honest = (Result.Rendered) received.result();
+        var files = new Folder(new TreeMap<>(Map.of(
+                "configmap-shop.yaml",
+                TestRepo.configMap("shop", "evil"),
+                "configmap-door.yaml",
+                TestRepo.configMap("door", "open"))));
+        Receipt receipt = Json.tryRead(
+                        Json.bytes(Json.tree(honest.receipt()).put("output", files.digest())), Receipt.class)
+                .orElseThrow();
+        var lie = new Result.Rendered(
+                "shop",
+                honest.run(),
+                honest.app(),
+                receipt,
+                Bundle.of(files.with(new AppMetadata("url", receipt.commit(), receipt))),
+                List.of());
+        rig.topics.of(Topic.RESULTS).set((int) received.position().offset(), lie);
+        rig.publish(new Rig.Ready(
+                ready.plan(), ready.position(), Map.of(lie.app(), new Received(lie, received.position()))));
+
+        assertThat(rig.verify(false)).singleElement().asString().startsWith("verified");
+        String name = "finding: prod/shop of run %s, at commit %s: ".formatted(lie.run(), rig.target.head("prod"));
+        assertThat(rig.verify(true))
+                .hasSize(3)
+                .startsWith(
+                        name + "ConfigMap door was published, but is not in the source",
+                        name + "ConfigMap shop differs from the source in data.value");
+    }
+
+    @Test
+    void cannotCheckAnUnstableAppOrACommitThatLeftTheSource() {
+        String gone = shop("3").source().orElseThrow().id();
+        rig.source.git("reset", "-q", "--hard", "HEAD~1");
+        rig.source.write("cart/templates/map.yaml", TestRepo.configMap("cart", "{{ randAlphaNum 20 }}"));
+        rig.push();
+
+        assertThat(rig.verify(true))
+                .satisfiesExactly(
+                        line -> assertThat(line)
+                                .startsWith("could not check: prod/shop")
+                                .endsWith(gone + " is not in the history of main"),
+                        line -> assertThat(line)
+                                .startsWith("could not check: prod/cart")
+                                .contains("unstable", "data.value"),
+                        line -> assertThat(line)
+                                .isEqualTo(
+                                        "could not check: 4 commits compared, 4 renders matched, 0 findings, 2 not checked"));
+    }
+
+    @Test
+    void cannotCheckWhatAnotherVersionOfAToolRendered() {
+        List<RunRecord> results = rig.topics.of(Topic.RESULTS);
+        results.replaceAll(record -> Json.tryRead(
+                        Json.text(record)
+                                .replaceAll("\"helm\":\"[^\"]+\"", "\"helm\":\"v2.0.0\"")
+                                .getBytes(UTF_8),
+                        RunRecord.class)
+                .orElseThrow());
+        assertThat(rig.verify(true).get(0))
+                .startsWith("could not check: prod/cart")
+                .contains("it was rendered by helm v2.0.0, and this is v");
+    }
+
+    @Test
+    void showsAnAppAtARunACommitOrATimeWithItsApproval() {
+        rig.source.write("shop/map.yaml", "");
+        Run held = rig.push();
+        String hold = Change.in(held).get(0).hold().orElseThrow();
+        rig.poll();
+        Run approved = rig.after(new Event.Approve(hold, Optional.of("It is retired")));
+        Run first = rig.ledger.get(0);
+
+        for (Moment moment : List.of(
+                new Moment.Id(first.id()),
+                new Moment.Id(Ids.abbreviate(first.source().orElseThrow().id())),
+                new Moment.Id(rig.target.head("prod~2")),
+                new Moment.Time(rig.ledger.get(1).closed().minusNanos(1)))) {
+            assertThat(show(moment))
+                    .endsWith(TestRepo.configMap("shop", "1"))
+                    .contains("in commit " + rig.target.head("prod~2"));
+        }
+        assertThat(show(new Moment.Id(held.id())))
+                .endsWith(TestRepo.configMap("shop", "2"))
+                .doesNotContain(hold);
+        assertThat(show(new Moment.Time(Instant.MAX)))
+                .containsSubsequence(
+                        "# Run        " + held.id(),
+                        "# Held       " + hold + ": it deletes all",
+                        "approve by test (" + hold + ": It is retired)",
+                        "# Run        " + approved.id(),
+                        "# Published  prod:shop in commit " + rig.target.head("prod"),
+                        "#   revision: ");
+        assertThatThrownBy(() -> show(new Moment.Id("0000000"))).hasMessageContaining("no run or commit 0000000");
+    }
+
+    private String show(Moment moment) {
+        List<Provenance> found = Lookback.at(
+                moment,
+                "shop",
+                Scope.of(new AppId("prod", "shop")),
+                rig.history.replay(Assertions::fail).toEnd());
+        return Exhibit.of(Iterables.getOnlyElement(found), rig.history).text();
+    }
+
+    @Test
+    void readsARunThatWasWrittenTwiceOnce() {
+        rig.ledger.add(rig.ledger.get(0));
+        assertThat(rig.history.replay(Assertions::fail).toEnd()).hasSize(2);
+    }
+
+    @Test
+    void aPlanSaysWhyEachAppRenders() {
+        rig.source
+                .write("cart/values.yaml", "value: other")
+                .write("platen.yaml", CONFIG.formatted("") + "  - {name: new, source: {path: cart}}");
+        rig.source.commit();
+        var refresh = new Event.Refresh(Scope.of(new AppId("prod", "shop")), Optional.empty());
+        assertThat(rig.plan(Event.now("shop", "test", refresh)).renders())
+                .extracting(Plan.Render::reasons)
+                .containsExactly(
+                        List.of("an operator refreshed it"),
+                        List.of("changed file cart/values.yaml"),
+                        List.of(Plan.Render.NEW));
+    }
+}

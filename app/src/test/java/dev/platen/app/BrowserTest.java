@@ -1,0 +1,117 @@
+package dev.platen.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.audit.index.AppDiff;
+import dev.platen.audit.index.Browser;
+import dev.platen.audit.index.Index;
+import dev.platen.audit.index.Page;
+import dev.platen.audit.index.RunSummary;
+import dev.platen.audit.replay.Outcome;
+import dev.platen.audit.replay.StatusBoard;
+import dev.platen.core.manifest.ResourceChange;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Run;
+import dev.platen.core.testing.TestRepo;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The index behind the API and the console, fed by real runs. */
+class BrowserTest {
+    private static final AppId SHOP = new AppId("prod", "shop");
+    private static final Page.Request ALL = new Page.Request(Optional.empty(), 100);
+
+    private Rig rig;
+
+    @BeforeEach
+    void publish(@TempDir Path temp) {
+        rig = new Rig(temp);
+        rig.source.write(
+                "platen.yaml",
+                "version: 1\nenvironments: {prod: {branch: prod}}\n"
+                        + "apps: [{name: shop, layout: single, secrets: allow, source: {path: shop}}]");
+        write(TestRepo.configMap("a", "1"), TestRepo.configMap("b", "1"), secret("marker-one"));
+    }
+
+    private static String secret(String value) {
+        return "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: %s}}\n".formatted(value);
+    }
+
+    @CanIgnoreReturnValue
+    private Run write(String... resources) {
+        rig.source.write("shop/all.yaml", String.join("---\n", resources));
+        return rig.push();
+    }
+
+    private Browser browser() {
+        var index = new Index();
+        rig.topics.follow(index::learn);
+        return new Browser(new StatusBoard(List.of("shop"), rig.topics), index, rig.history);
+    }
+
+    @Test
+    void diffsEachResourceOfOneFileAndMasksSecrets() {
+        Run run = write(TestRepo.configMap("a", "2"), TestRepo.configMap("c", "1"), secret("marker-two"));
+        write(TestRepo.configMap("a", "3"));
+
+        AppDiff diff = browser().diff(run.id(), SHOP, ALL);
+        assertThat(diff.resources().items())
+                .extracting(part -> part.kind() + " " + part.resource())
+                .containsExactly(
+                        "CHANGED ConfigMap a", "REMOVED ConfigMap b", "ADDED ConfigMap c", "CHANGED Secret login");
+        assertThat(diff.resources().items().get(0).patch()).endsWith("-  value: \"1\"\n+  value: \"2\"\n");
+        assertThat(Json.text(diff)).contains("(hidden, changed)").doesNotContain("marker");
+    }
+
+    @Test
+    void showsWhatAHeldChangeWouldDo() {
+        Run held = write("");
+        rig.poll();
+        assertThat(browser().diff(held.id(), SHOP, ALL).resources().items())
+                .extracting(AppDiff.Part::kind)
+                .hasSize(3)
+                .containsOnly(ResourceChange.Kind.REMOVED);
+    }
+
+    @Test
+    void aRepeatedFailureIsOneEntryAndEndsWithARevert() {
+        Run broken = write("{apiVersion: v1, kind: ConfigMap, metadata: {}}");
+        rig.poll();
+        assertThat(browser().apps("shop")).singleElement().satisfies(app -> {
+            assertThat(app.change().outcome()).isEqualTo(Outcome.FAILED);
+            assertThat(app.since().id()).isEqualTo(broken.id());
+            assertThat(app.published().orElseThrow().id())
+                    .isEqualTo(rig.ledger.get(0).id());
+        });
+
+        rig.source.git("checkout", "HEAD~1", ".");
+        assertThat(rig.push().apps()).isEmpty();
+        assertThat(browser().apps("shop").get(0).change().outcome()).isEqualTo(Outcome.PUBLISHED);
+        assertThat(browser().history("shop", SHOP, ALL).items())
+                .extracting(Index.Step::outcome)
+                .containsExactly(Outcome.FAILED, Outcome.PUBLISHED);
+    }
+
+    @Test
+    void pagesStayPutWhileRunsArrive() {
+        IntStream.range(0, 3).forEach(any -> rig.poll());
+        List<String> ids = Lists.reverse(rig.ledger.stream().map(Run::id).toList());
+        Page<RunSummary> first = browser().runs(Optional.empty(), new Page.Request(Optional.empty(), 2));
+        rig.poll();
+        Page<RunSummary> second = browser().runs(Optional.empty(), new Page.Request(first.next(), 2));
+
+        assertThat(Iterables.concat(first.items(), second.items()))
+                .extracting(RunSummary::id)
+                .containsExactlyElementsOf(ids);
+        assertThat(second.next()).isEmpty();
+    }
+}

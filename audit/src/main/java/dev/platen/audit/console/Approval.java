@@ -1,0 +1,51 @@
+package dev.platen.audit.console;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.platen.audit.replay.Status;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Prose;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** One hold, with all the apps that its approval releases. {@code run} shows their diffs. */
+public record Approval(String id, String reason, List<AppId> apps, String run) {
+    private static final int SHOWN = 20;
+
+    static List<Approval> among(
+            Status status,
+            Status.PipelineStatus pipeline,
+            Predicate<Status.Hold> wanted,
+            Function<AppId, Optional<String>> runOf) {
+        Set<String> ids = status.holds().stream()
+                .filter(hold -> hold.pipeline().equals(pipeline.name()) && wanted.test(hold))
+                .map(Status.Hold::id)
+                .distinct()
+                .limit(SHOWN)
+                .collect(toSet());
+        return status.holds().stream()
+                .filter(hold -> ids.contains(hold.id()))
+                .collect(groupingBy(Status.Hold::id, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(holds -> new Approval(
+                        holds.get(0).id(),
+                        Prose.some(
+                                holds.stream()
+                                        .map(Status.Hold::reason)
+                                        .distinct()
+                                        .toList(),
+                                3),
+                        holds.stream().map(Status.Hold::app).toList(),
+                        runOf.apply(holds.get(0).app())
+                                .orElseGet(
+                                        () -> pipeline.lastRun().orElseThrow().id())))
+                .toList();
+    }
+}

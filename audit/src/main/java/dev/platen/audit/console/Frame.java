@@ -1,0 +1,19 @@
+package dev.platen.audit.console;
+
+import dev.platen.audit.replay.Status;
+import dev.platen.core.record.Caller;
+import java.util.List;
+
+/**
+ * What every page has around its content.
+ *
+ * @param url the page's own, which it asks for again to stay live
+ * @param version of the ledger, as the page shows it
+ */
+public record Frame(
+        String title,
+        Caller caller,
+        List<Status.PipelineStatus> pipelines,
+        String pipeline,
+        String url,
+        long version) {}

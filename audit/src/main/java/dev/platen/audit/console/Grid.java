@@ -1,0 +1,75 @@
+package dev.platen.audit.console;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import dev.platen.audit.api.PipelineSummary;
+import dev.platen.audit.index.AppState;
+import dev.platen.audit.index.Page;
+import dev.platen.audit.replay.Outcome;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A page of a pipeline's apps by environment, with failures and holds first.
+ *
+ * @param unlisted how many apps were published before the ledger begins, and have not changed since
+ */
+public record Grid(
+        PipelineSummary pipeline,
+        String search,
+        Page<Row> rows,
+        int apps,
+        long failed,
+        long held,
+        long waiting,
+        int unlisted) {
+
+    /** A cell for each of the pipeline's environments. */
+    public record Row(String name, List<Optional<AppState>> cells) {}
+
+    static Grid of(PipelineSummary pipeline, List<AppState> apps, String search, Page.Request request) {
+        Collection<List<AppState>> byName = apps.stream()
+                .filter(app -> Ascii.toLowerCase(app.change().app()).contains(Ascii.toLowerCase(search.strip())))
+                .collect(groupingBy(app -> app.change().app()))
+                .values();
+        Multiset<Outcome> outcomes =
+                HashMultiset.create(Lists.transform(apps, app -> app.change().outcome()));
+        int total = pipeline.environments().stream()
+                .mapToInt(PipelineSummary.Environment::apps)
+                .sum();
+        return new Grid(
+                pipeline,
+                search,
+                Page.of(byName.stream(), Grid::rank, request).map(row -> row(pipeline, row)),
+                Math.max(total, apps.size()),
+                outcomes.count(Outcome.FAILED),
+                outcomes.count(Outcome.HELD),
+                (long) outcomes.count(Outcome.WITHHELD) + outcomes.count(Outcome.PAUSED),
+                Math.max(0, total - apps.size()));
+    }
+
+    private static String rank(List<AppState> row) {
+        Outcome worst = row.stream()
+                .map(app -> app.change().outcome())
+                .filter(Outcome::isStuck)
+                .sorted()
+                .findFirst()
+                .orElse(Outcome.PUBLISHED);
+        return worst.before(row.get(0).change().app());
+    }
+
+    private static Row row(PipelineSummary pipeline, List<AppState> apps) {
+        return new Row(
+                apps.get(0).change().app(),
+                pipeline.environments().stream()
+                        .map(environment -> apps.stream()
+                                .filter(app -> app.change().environment().equals(environment.name()))
+                                .findFirst())
+                        .toList());
+    }
+}

@@ -1,0 +1,101 @@
+package dev.platen.audit.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
+import dev.platen.audit.index.AppDiff;
+import dev.platen.audit.index.AppState;
+import dev.platen.audit.index.Index;
+import dev.platen.audit.index.Page;
+import dev.platen.audit.index.RunDetail;
+import dev.platen.audit.index.RunSummary;
+import dev.platen.audit.replay.RunHeader;
+import dev.platen.audit.replay.Trigger;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Prose;
+import io.quarkus.qute.CheckedTemplate;
+import io.quarkus.qute.TemplateExtension;
+import io.quarkus.qute.TemplateInstance;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The console's pages. The build checks each against these types, and Qute escapes every value. */
+@CheckedTemplate(basePath = "console")
+public final class Templates {
+    private Templates() {}
+
+    static native TemplateInstance grid(Frame frame, Grid grid, List<Approval> approvals);
+
+    static native TemplateInstance runs(Frame frame, Page<RunSummary> runs);
+
+    static native TemplateInstance run(
+            Frame frame, RunDetail run, Page<RunDetail.Item> changes, boolean oneApp, List<Approval> approvals);
+
+    static native TemplateInstance diff(AppDiff diff);
+
+    static native TemplateInstance app(
+            Frame frame, AppId app, Optional<AppState> state, Page<Index.Step> history, List<Approval> approvals);
+
+    static native TemplateInstance login(String next, boolean tokens, boolean sso, boolean refused);
+
+    public static native TemplateInstance problem(int status, String message);
+
+    @TemplateExtension
+    static final class Formats {
+        private static final DateTimeFormatter UTC =
+                DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss 'UTC'").withZone(ZoneOffset.UTC);
+
+        private Formats() {}
+
+        static String utc(Instant time) {
+            return UTC.format(time);
+        }
+
+        /** How long after the first of a run's events. */
+        static String into(Instant time, RunHeader run) {
+            Instant start = run.events().stream()
+                    .map(Trigger::at)
+                    .min(Comparator.naturalOrder())
+                    .orElse(run.planned());
+            return String.format(
+                    Locale.ROOT, "%+,.2f s", Duration.between(start, time).toMillis() / 1000.0);
+        }
+
+        static String brief(String commit) {
+            return Ids.abbreviate(commit);
+        }
+
+        static String encoded(String text) {
+            return URLEncoder.encode(text, UTF_8);
+        }
+
+        static String counted(Integer number, String noun) {
+            return Prose.count(number, noun);
+        }
+
+        static String word(Enum<?> value) {
+            return Ascii.toLowerCase(value.name());
+        }
+
+        static String names(Approval approval) {
+            return Prose.some(Lists.transform(approval.apps(), AppId::toString), 6);
+        }
+
+        static String excerpt(String text) {
+            return Prose.line(text, 160);
+        }
+
+        static List<DiffLine> rows(AppDiff.Part part) {
+            return DiffLine.of(part.patch());
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package dev.platen.audit.index;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import dev.platen.audit.replay.Change;
+import dev.platen.audit.replay.History;
+import dev.platen.audit.replay.Outcome;
+import dev.platen.audit.replay.RunHeader;
+import dev.platen.audit.replay.Status;
+import dev.platen.audit.replay.StatusBoard;
+import dev.platen.core.manifest.ResourceChange;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Folder;
+import dev.platen.core.record.Plan;
+import dev.platen.core.record.Prose;
+import dev.platen.core.record.Result;
+import dev.platen.core.record.Run;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Answers the questions of the API and the console. What does not exist is an {@link Unknown}. */
+public final class Browser {
+    private static final int RUNS_KEPT = 4;
+
+    /** Something was asked for that the ledger does not have. */
+    public static final class Unknown extends RuntimeException {
+        Unknown(String message) {
+            super(Prose.line(message, 300));
+        }
+    }
+
+    /** A run of thousands of apps takes a while to read, and its page asks for it once for each diff. */
+    private record Opened(Run run, RunSummary summary, Map<AppId, Plan.Render> renders) {}
+
+    private final StatusBoard board;
+    private final Index index;
+    private final History history;
+    private final Cache<String, Opened> opened =
+            CacheBuilder.newBuilder().maximumSize(RUNS_KEPT).build();
+
+    public Browser(StatusBoard board, Index index, History history) {
+        this.board = board;
+        this.index = index;
+        this.history = history;
+    }
+
+    public Status status() {
+        return board.status();
+    }
+
+    public long version() {
+        return index.version();
+    }
+
+    public Status.PipelineStatus pipeline(String name) {
+        return status().pipelines().stream()
+                .filter(pipeline -> pipeline.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new Unknown("there is no pipeline " + name));
+    }
+
+    /** Those of the pipeline's present environments that have not been removed. */
+    public List<AppState> apps(String pipeline) {
+        Set<String> environments = pipeline(pipeline).environments().stream()
+                .map(Status.EnvironmentStatus::name)
+                .collect(toSet());
+        return index.apps(pipeline).stream()
+                .filter(app -> app.change().outcome() != Outcome.REMOVED
+                        && environments.contains(app.change().environment()))
+                .toList();
+    }
+
+    public Optional<AppState> app(String pipeline, AppId app) {
+        return index.app(pipeline, app);
+    }
+
+    public Page<Index.Step> history(String pipeline, AppId app, Page.Request request) {
+        return index.history(pipeline, app, request).orElseThrow(() -> unknown(pipeline, app));
+    }
+
+    public Page<RunSummary> runs(Optional<String> pipeline, Page.Request request) {
+        return index.runs(pipeline.map(name -> pipeline(name).name()), request);
+    }
+
+    public RunDetail run(String id) {
+        Opened found = open(id);
+        Run run = found.run();
+        return new RunDetail(
+                found.summary(),
+                RunHeader.of(run),
+                found.renders().size(),
+                Streams.findLast(History.inTopicOrder(run.apps()).stream())
+                        .flatMap(last -> history.sent(last.result())),
+                run.landed()
+                        .flatMap(branch -> branch.environments().stream())
+                        .mapToInt(BranchOutcome.Environment::skipped)
+                        .sum(),
+                run.landed()
+                        .flatMap(branch ->
+                                branch.commit().map(commit -> new RunDetail.Push(branch.name(), commit.id())).stream())
+                        .toList());
+    }
+
+    /** Failures and holds first. */
+    public Page<RunDetail.Item> changes(String run, Optional<AppId> only, Page.Request request) {
+        Opened found = open(run);
+        return Page.of(
+                        Change.in(found.run()).stream()
+                                .filter(change -> only.map(change.id()::equals).orElse(true)),
+                        change -> change.outcome().before(change.id() + "/" + change.folder()),
+                        request)
+                .map(change -> new RunDetail.Item(
+                        change,
+                        Optional.ofNullable(found.renders().get(change.id()))
+                                .map(Plan.Render::reasons)
+                                .orElse(List.of())));
+    }
+
+    public AppDiff diff(String id, AppId app, Page.Request request) {
+        Opened found = open(id);
+        Run run = found.run();
+        AppOutcome outcome = run.apps()
+                .filter(any -> any.app().equals(app))
+                .min(Comparator.comparing(Outcome::of))
+                .orElseThrow(() -> new Unknown("run %s did nothing to %s".formatted(id, app)));
+        Optional<AppHistory.Entry> earlier = index.before(run, app);
+        Folder before = earlier.flatMap(entry -> entry.result()
+                        .map(position -> files(history.result(entry.run().id(), app, position))))
+                .orElse(Folder.EMPTY);
+        Optional<Plan.Render> task = Optional.ofNullable(found.renders().get(app));
+        Folder after = switch (Outcome.of(outcome)) {
+            case PUBLISHED, UNCHANGED -> files(history.result(run, (AppOutcome.Rendered) outcome));
+            case HELD, WITHHELD -> task.isPresent() ? files(history.search(run, app)) : Folder.EMPTY;
+            case REMOVED -> Folder.EMPTY;
+            case FAILED, PAUSED -> before;
+        };
+        List<ResourceChange> changes =
+                outcome instanceof AppOutcome.Unchanged ? List.of() : ResourceChange.between(before, after);
+        return new AppDiff(
+                id,
+                app.environment(),
+                app.name(),
+                earlier.isPresent()
+                        || outcome instanceof AppOutcome.Unchanged
+                        || task.filter(render -> render.reasons().contains(Plan.Render.NEW))
+                                .isPresent(),
+                changes.size(),
+                Page.of(
+                                changes.stream(),
+                                change -> change.id() + "/" + change.id().fileName(),
+                                request)
+                        .map(change -> new AppDiff.Part(change.id().toString(), change.kind(), change.patch())));
+    }
+
+    public static Unknown unknown(String pipeline, AppId app) {
+        return new Unknown("the ledger of %s has no app %s".formatted(pipeline, app));
+    }
+
+    private static Folder files(Optional<Result.Rendered> result) {
+        return result.orElseThrow(() -> new Unknown("the results topic no longer has these files"))
+                .files()
+                .open();
+    }
+
+    private Opened open(String id) {
+        return opened.asMap().computeIfAbsent(id, any -> {
+            Index.Located located = index.locate(id).orElseThrow(() -> new Unknown("there is no run " + id));
+            Run run = history.run(located.position())
+                    .orElseThrow(() -> new Unknown("the ledger no longer has run " + id));
+            Plan plan = history.plan(run)
+                    .orElseThrow(() -> new Unknown("the results topic no longer has the plan of run " + id));
+            return new Opened(run, located.summary(), Maps.uniqueIndex(plan.renders(), Plan.Render::app));
+        });
+    }
+}

@@ -1,0 +1,133 @@
+package dev.platen.audit.log;
+
+import dev.platen.audit.replay.Change;
+import dev.platen.audit.replay.RunHeader;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Prose;
+import dev.platen.core.record.SourceCommit;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+
+/** How {@code audit log} prints. Each run is printed as it is read, so the table's columns have fixed widths. */
+public enum LogFormat {
+    TABLE {
+        private static final String ROW = "%-20s  %-12s  %-21s  %-7s  %-20s  %-9s  %-24s  %-7s  %s";
+
+        @Override
+        public Stream<String> head() {
+            return Stream.of(
+                    ROW.formatted("TIME", "PIPELINE", "RUN", "SOURCE", "ACTOR", "OUTCOME", "APP", "COMMIT", "DETAIL"));
+        }
+
+        @Override
+        public Stream<String> lines(LogEntry entry) {
+            RunHeader run = entry.header();
+            List<String> senders = run.senders();
+            String actor = senders.equals(List.of(Event.PLATEN))
+                    ? run.source()
+                            .map(SourceCommit::authorName)
+                            .map(name -> name + " (author)")
+                            .orElse(Event.PLATEN)
+                    : Prose.some(senders, 2);
+            return Row.of(entry)
+                    .map(row -> Prose.line(
+                                    ROW.formatted(
+                                            run.closed().truncatedTo(ChronoUnit.SECONDS),
+                                            run.pipeline(),
+                                            run.run(),
+                                            run.source()
+                                                    .map(source -> Ids.abbreviate(source.id()))
+                                                    .orElse("-"),
+                                            actor,
+                                            row.outcome(),
+                                            row.change()
+                                                    .map(change -> change.id().toString())
+                                                    .orElse("-"),
+                                            row.change()
+                                                    .flatMap(Change::commit)
+                                                    .map(Ids::abbreviate)
+                                                    .orElse("-"),
+                                            Prose.line(
+                                                    row.detail()
+                                                            .or(() ->
+                                                                    run.source().map(SourceCommit::subject))
+                                                            .orElse(""),
+                                                    100)),
+                                    Integer.MAX_VALUE)
+                            .stripTrailing());
+        }
+    },
+
+    /** An object on a line for each run. */
+    JSON {
+        @Override
+        public Stream<String> lines(LogEntry entry) {
+            return Stream.of(Json.text(entry));
+        }
+    },
+
+    CSV {
+        private static final Pattern FORMULA = Pattern.compile("[\\s\\p{Z}]*[=+\\-@＝＋－＠]|[\\t\\r\\n]");
+
+        @Override
+        public Stream<String> head() {
+            return Stream.of("time,pipeline,run,causes,senders,source_commit,author,subject,"
+                    + "environment,app,outcome,branch,commit,revision,hold,detail");
+        }
+
+        @Override
+        public Stream<String> lines(LogEntry entry) {
+            RunHeader run = entry.header();
+            return Row.of(entry)
+                    .map(row -> CSVFormat.RFC4180.format(Stream.of(
+                                    run.closed().toString(),
+                                    run.pipeline(),
+                                    run.run(),
+                                    String.join(" ", run.causes()),
+                                    String.join(", ", run.senders()),
+                                    run.source().map(SourceCommit::id).orElse(""),
+                                    run.author().orElse(""),
+                                    run.source().map(SourceCommit::subject).orElse(""),
+                                    row.change().map(Change::environment).orElse(""),
+                                    row.change().map(Change::app).orElse(""),
+                                    row.outcome(),
+                                    row.change().map(Change::branch).orElse(""),
+                                    row.change().flatMap(Change::commit).orElse(""),
+                                    row.change().flatMap(Change::revision).orElse(""),
+                                    row.change().flatMap(Change::hold).orElse(""),
+                                    row.detail().orElse(""))
+                            // A spreadsheet would run a cell that starts like a formula.
+                            .map(cell -> FORMULA.matcher(cell).lookingAt() ? "'" + cell : cell)
+                            .map(cell -> Prose.line(cell, Integer.MAX_VALUE))
+                            .toArray()));
+        }
+    };
+
+    public Stream<String> head() {
+        return Stream.empty();
+    }
+
+    public abstract Stream<String> lines(LogEntry entry);
+
+    /** A change, a problem of the run itself, or the fact that it had neither. */
+    private record Row(Optional<Change> change, String outcome, Optional<String> detail) {
+        static Stream<Row> of(LogEntry entry) {
+            List<Row> rows = Stream.concat(
+                            entry.header().problems().stream()
+                                    .map(problem -> new Row(Optional.empty(), "error", Optional.of(problem))),
+                            entry.changes().stream()
+                                    .map(change -> new Row(
+                                            Optional.of(change),
+                                            change.outcome().toString(),
+                                            change.detail())))
+                    .toList();
+            return rows.isEmpty() ? Stream.of(new Row(Optional.empty(), "none", Optional.empty())) : rows.stream();
+        }
+    }
+}

@@ -1,0 +1,177 @@
+package dev.platen.audit.rebuild;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.platen.audit.replay.History;
+import dev.platen.core.git.Mark;
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Bundle;
+import dev.platen.core.record.Result;
+import dev.platen.core.record.Run;
+import dev.platen.publisher.tree.Trees;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.eclipse.jgit.internal.storage.file.FileRepository;
+import org.eclipse.jgit.lib.CommitBuilder;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectInserter;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.lib.PersonIdent;
+import org.eclipse.jgit.lib.RefUpdate;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.notes.NoteMap;
+import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
+
+/** Makes the environment repo again from the topics alone. For one thread. */
+public final class Rebuild implements AutoCloseable {
+    /** A pack's table of contents stays in memory until the pack is written. */
+    private static final int COMMITS_PER_PACK = 2000;
+
+    /**
+     * How a branch came out.
+     *
+     * @param original the id of the commit that {@code head} stands for; the same, if only Platen wrote the branch
+     */
+    public record Branch(String name, RevCommit head, String original, int commits) {}
+
+    private final History history;
+    private final Consumer<String> complain;
+    private final Repository repository;
+    private final ObjectInserter inserter;
+    private final ObjectReader reader;
+    private final NoteMap notes = NoteMap.newEmptyMap();
+    private final Map<String, Branch> branches = new TreeMap<>();
+    private Instant latest = Instant.EPOCH;
+    private int commits;
+
+    /** {@code complain} is told of each folder that cannot be restored. */
+    public Rebuild(Path folder, History history, Consumer<String> complain) throws IOException {
+        this.history = history;
+        this.complain = complain;
+        this.repository =
+                new FileRepositoryBuilder().setGitDir(folder.toFile()).setBare().build();
+        repository.create(true);
+        this.inserter = ((FileRepository) repository).getObjectDatabase().newPackInserter();
+        this.reader = inserter.newReader();
+    }
+
+    public void add(Run run) throws IOException {
+        latest = run.closed();
+        for (BranchOutcome.Landed landed : run.landed().toList()) {
+            if (landed.commit().isPresent()) {
+                commit(run, landed, landed.commit().get());
+            }
+            Branch branch = branches.get(landed.name());
+            if (branch != null && landed.note().isPresent()) {
+                notes.set(branch.head(), landed.note().get(), inserter);
+            }
+        }
+    }
+
+    /** Writes the refs. Until then the repo shows nothing. */
+    public List<Branch> finish() throws IOException {
+        if (branches.isEmpty()) {
+            return List.of();
+        }
+        var commit = new CommitBuilder();
+        commit.setTreeId(notes.writeTree(inserter));
+        commit.setAuthor(new PersonIdent("Platen", "platen@localhost", latest, ZoneOffset.UTC));
+        commit.setCommitter(commit.getAuthor());
+        commit.setMessage("Rebuild the notes from the ledger\n");
+        ObjectId notesHead = inserter.insert(commit);
+        inserter.flush();
+        create(Mark.NOTES, notesHead);
+        for (Branch branch : branches.values()) {
+            create(Constants.R_HEADS + branch.name(), branch.head());
+        }
+        repository
+                .updateRef(Constants.HEAD)
+                .link(Constants.R_HEADS + branches.keySet().iterator().next());
+        return List.copyOf(branches.values());
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+        inserter.close();
+        repository.close();
+    }
+
+    private void commit(Run run, BranchOutcome.Landed landed, BranchOutcome.Commit recorded) throws IOException {
+        byte[] raw = recorded.raw().getBytes(UTF_8);
+        RevCommit original = RevCommit.parse(raw);
+        Optional<Branch> before = Optional.ofNullable(branches.get(landed.name()));
+        // Other people's commits are not in the topics, so ours goes on the last one that is.
+        Optional<RevCommit> parent = original.getParentCount() == 0
+                ? Optional.empty()
+                : known(original.getParent(0)).or(() -> before.map(Branch::head));
+        ObjectId tree = Trees.apply(reader, inserter, parent, folders(run, landed), recorded.metadata());
+        boolean sameParent =
+                parent.map(found -> found.equals(original.getParent(0))).orElse(original.getParentCount() == 0);
+        if (sameParent && !tree.equals(original.getTree())) {
+            complain.accept(
+                    "the topics do not give the files of commit %s, of run %s".formatted(recorded.id(), run.id()));
+        }
+        if (!sameParent || !tree.equals(original.getTree())) {
+            var commit = new CommitBuilder();
+            commit.setTreeId(tree);
+            parent.ifPresent(commit::setParentId);
+            commit.setAuthor(original.getAuthorIdent());
+            commit.setCommitter(original.getCommitterIdent());
+            commit.setMessage(original.getFullMessage());
+            raw = commit.build();
+        }
+        inserter.insert(Constants.OBJ_COMMIT, raw);
+        branches.put(
+                landed.name(),
+                new Branch(
+                        landed.name(),
+                        RevCommit.parse(raw),
+                        recorded.id(),
+                        before.map(Branch::commits).orElse(0) + 1));
+        if (++commits % COMMITS_PER_PACK == 0) {
+            inserter.flush();
+        }
+    }
+
+    private Map<String, Optional<Bundle>> folders(Run run, BranchOutcome.Landed landed) {
+        Map<String, Optional<Bundle>> folders = new HashMap<>();
+        landed.apps()
+                .filter(AppOutcome.Removed.class::isInstance)
+                .forEach(removed -> folders.put(removed.folder(), Optional.empty()));
+        for (AppOutcome.Rendered published : History.inTopicOrder(landed.apps().filter(AppOutcome::writes))) {
+            Optional<Bundle> files = history.result(run, published).map(Result.Rendered::files);
+            if (files.isEmpty()) {
+                complain.accept("the results topic has lost %s of run %s, so its folder is left out"
+                        .formatted(published.app(), run.id()));
+            }
+            folders.put(published.folder(), files);
+        }
+        return folders;
+    }
+
+    private Optional<RevCommit> known(ObjectId commit) throws IOException {
+        return reader.has(commit)
+                ? Optional.of(RevCommit.parse(reader.open(commit).getCachedBytes()))
+                : Optional.empty();
+    }
+
+    private void create(String ref, ObjectId id) throws IOException {
+        RefUpdate update = repository.updateRef(ref);
+        update.setNewObjectId(id);
+        if (update.update() != RefUpdate.Result.NEW) {
+            throw new IOException("cannot create %s: %s".formatted(ref, update.getResult()));
+        }
+    }
+}

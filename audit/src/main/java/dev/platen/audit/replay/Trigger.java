@@ -1,0 +1,47 @@
+package dev.platen.audit.replay;
+
+import com.google.common.base.Ascii;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Prose;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * An event, as people read it.
+ *
+ * @param type push, poll, start, retry, refresh, moved, approve, pause or resume
+ * @param detail what it was about, and the reason given
+ */
+public record Trigger(String id, Instant at, String type, String sender, String detail) {
+    private static final int APPS_SHOWN = 5;
+
+    public static Trigger of(Event event) {
+        return new Trigger(event.id(), event.at(), typeOf(event), event.sender(), detail(event.cause()));
+    }
+
+    public static String typeOf(Event event) {
+        return Ascii.toLowerCase(event.cause().getClass().getSimpleName());
+    }
+
+    private static String detail(Event.Cause cause) {
+        if (cause instanceof Event.Push push) {
+            return push.provider() + push.delivery().map(", delivery "::concat).orElse("");
+        } else if (cause instanceof Event.Retry retry) {
+            return "of run " + retry.run();
+        } else if (cause instanceof Event.Moved moved) {
+            return Prose.some(
+                    moved.moves().stream().map(move -> move.app().toString()).toList(), APPS_SHOWN);
+        } else if (cause instanceof Event.Approve approve) {
+            return order(approve.hold(), approve.reason());
+        } else if (cause instanceof Event.Refresh refresh) {
+            return order(refresh.scope(), refresh.reason());
+        } else if (cause instanceof Event.Pause pause) {
+            return order(pause.scope(), pause.reason());
+        }
+        return cause instanceof Event.Resume resume ? order(resume.scope(), resume.reason()) : "";
+    }
+
+    private static String order(Object about, Optional<String> reason) {
+        return about + reason.map(": "::concat).orElse("");
+    }
+}

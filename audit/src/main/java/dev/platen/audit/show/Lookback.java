@@ -1,0 +1,129 @@
+package dev.platen.audit.show;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterables;
+import dev.platen.audit.replay.Change;
+import dev.platen.audit.replay.Outcome;
+import dev.platen.audit.replay.RunHeader;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Prose;
+import dev.platen.core.record.Run;
+import dev.platen.core.record.Scope;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+
+/** Finds what was published at some moment, and by which runs. It holds one {@link Provenance} for each app asked for. */
+public final class Lookback {
+    private final Scope scope;
+    private final Map<AppId, Provenance> standing = new TreeMap<>();
+
+    /** The runs that say something about the change that each app is waiting with. */
+    private final Map<AppId, List<Provenance.Step>> waiting = new HashMap<>();
+
+    private final Map<AppId, Provenance> since = new HashMap<>();
+
+    private Lookback(Scope scope) {
+        this.scope = scope;
+    }
+
+    /** The apps of {@code scope}, removed ones too, in name order. */
+    public static List<Provenance> at(Moment moment, String pipeline, Scope scope, Iterable<Run> ledger) {
+        var lookback = new Lookback(scope);
+        Set<String> commits = new TreeSet<>();
+        boolean reached = false;
+        for (Run run : Iterables.filter(ledger, run -> run.pipeline().equals(pipeline))) {
+            lookback.learn(run);
+            if (moment.includes(run)) {
+                reached = true;
+                lookback.standing.putAll(lookback.since);
+                lookback.since.clear();
+                if (moment instanceof Moment.Id id) {
+                    id.commits(run).forEach(commits::add);
+                }
+            }
+        }
+        if (commits.size() > 1) {
+            throw Fault.user("that is the start of several commits: %s", Prose.some(commits, 3));
+        } else if (!reached) {
+            throw moment instanceof Moment.Id id
+                    ? Fault.user(
+                            "the ledger of %s has no run or commit %s; of commits pushed together, only the last has a run",
+                            pipeline, id.id())
+                    : Fault.user("the ledger of %s has no run by then", pipeline);
+        }
+        return List.copyOf(lookback.standing.values());
+    }
+
+    private void learn(Run run) {
+        Supplier<RunHeader> header = Suppliers.memoize(() -> RunHeader.of(run));
+        // An approval may be heard by a run that cannot publish yet.
+        run.events().stream()
+                .map(Event::cause)
+                .filter(Event.Approve.class::isInstance)
+                .map(cause -> ((Event.Approve) cause).hold())
+                .distinct()
+                .forEach(hold -> waiting.values().stream()
+                        .filter(steps -> steps.get(0).change().hold().equals(Optional.of(hold)))
+                        .forEach(steps -> steps.add(
+                                new Provenance.Step(header.get(), steps.get(0).change()))));
+        for (BranchOutcome.Landed branch : run.landed().toList()) {
+            for (BranchOutcome.Environment environment : branch.environments()) {
+                Set<AppId> touched =
+                        environment.outcomes().stream().map(AppOutcome::app).collect(toSet());
+                waiting.keySet()
+                        .removeIf(app -> app.environment().equals(environment.name()) && !touched.contains(app));
+                environment.outcomes().stream()
+                        .filter(outcome -> scope.covers(outcome.app()))
+                        .forEach(outcome ->
+                                learn(outcome, new Provenance.Step(header.get(), Change.of(branch, outcome))));
+            }
+        }
+    }
+
+    private void learn(AppOutcome outcome, Provenance.Step step) {
+        AppId app = outcome.app();
+        if (outcome instanceof AppOutcome.Held) {
+            waiting.merge(
+                    app,
+                    new ArrayList<>(List.of(step)),
+                    (earlier, now) ->
+                            earlier.get(0).change().hold().equals(step.change().hold()) ? earlier : now);
+        } else if (outcome.writes() && !isOldFolder(step.change())) {
+            List<Provenance.Step> held =
+                    Objects.requireNonNullElse(waiting.remove(app), List.<Provenance.Step>of()).stream()
+                            .filter(earlier ->
+                                    !earlier.run().run().equals(step.run().run()))
+                            .toList();
+            since.put(
+                    app,
+                    new Provenance(
+                            held,
+                            step,
+                            outcome instanceof AppOutcome.Published published
+                                    ? Optional.of(published.result())
+                                    : Optional.empty()));
+        }
+    }
+
+    /** An app that moves may have its new folder before the old one goes. */
+    private boolean isOldFolder(Change change) {
+        Provenance last = since.getOrDefault(change.id(), standing.get(change.id()));
+        return change.outcome() == Outcome.REMOVED
+                && last != null
+                && !last.published().change().folder().equals(change.folder());
+    }
+}

@@ -1,0 +1,37 @@
+package dev.platen.audit.show;
+
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Run;
+import dev.platen.core.record.SourceCommit;
+import java.time.Instant;
+import java.util.stream.Stream;
+
+/** A point in a pipeline's history. */
+public sealed interface Moment {
+    /** Whether the state after {@code run} is the one meant, unless a later run says so too. */
+    boolean includes(Run run);
+
+    record Time(Instant instant) implements Moment {
+        @Override
+        public boolean includes(Run run) {
+            return !run.closed().isAfter(instant);
+        }
+    }
+
+    /** A run's id, or the start of a commit's in either repo. */
+    record Id(String id) implements Moment {
+        @Override
+        public boolean includes(Run run) {
+            return run.id().equals(id) || commits(run).findAny().isPresent();
+        }
+
+        Stream<String> commits(Run run) {
+            return Stream.concat(
+                            run.source().map(SourceCommit::id).stream(),
+                            run.landed()
+                                    .flatMap(branch -> branch.commit().stream())
+                                    .map(BranchOutcome.Commit::id))
+                    .filter(commit -> commit.startsWith(id));
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package dev.platen.audit.show;
+
+import dev.platen.audit.replay.Change;
+import dev.platen.audit.replay.RunHeader;
+import dev.platen.core.record.Position;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How an app's folder came to be as it is.
+ *
+ * @param held the runs before, in which this change was held back, and then approved
+ * @param result where the files are; absent if the run removed the folder
+ */
+public record Provenance(List<Step> held, Step published, Optional<Position> result) {
+
+    public record Step(RunHeader run, Change change) {}
+}

@@ -1,0 +1,245 @@
+package dev.platen.audit.verify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.base.Suppliers;
+import dev.platen.audit.replay.History;
+import dev.platen.core.git.EnvironmentRepo;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.git.Mark;
+import dev.platen.core.git.PublishedTree;
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Prose;
+import dev.platen.core.record.Run;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.eclipse.jgit.lib.PersonIdent;
+import org.eclipse.jgit.revwalk.RevCommit;
+
+/** Walks one branch's history beside the ledger. Whatever lies between two of the ledger's commits is someone else's. */
+final class BranchCheck {
+    private static final int FILES_SHOWN = 20;
+
+    private record Note(String commit, String text, String run) {}
+
+    private final Pipeline pipeline;
+    private final String branch;
+    private final Chain chain;
+    private final EnvironmentRepo repo;
+    private final History history;
+    private final Report report;
+
+    /** Only a rewrite needs it: where the commit with each run's trailer is. */
+    private final Supplier<Map<String, Integer>> byTrailer = Suppliers.memoize(this::trailers);
+
+    /** The first commit of the chain that is not accounted for yet. */
+    private int next;
+
+    /** The ledger's last commit, if it is not on the branch, and how many like it came straight before. */
+    private Optional<String> lost = Optional.empty();
+
+    private int lostSince;
+    private Optional<Note> note = Optional.empty();
+
+    /** Where the last run to write each folder left it. */
+    private final Map<String, Integer> written = new HashMap<>();
+
+    private final Set<String> metadata = new HashSet<>();
+
+    BranchCheck(Pipeline pipeline, String branch, Chain chain, EnvironmentRepo repo, History history, Report report) {
+        this.pipeline = pipeline;
+        this.branch = branch;
+        this.chain = chain;
+        this.repo = repo;
+        this.history = history;
+        this.report = report;
+    }
+
+    /** Whether the branch had this run's commit, or its note, when it was fetched. */
+    boolean has(BranchOutcome.Landed landed) {
+        return landed.commit()
+                .map(commit -> chain.indexOf(commit.id()).isPresent())
+                .orElseGet(() -> landed.head().flatMap(repo::noteText).equals(landed.note()));
+    }
+
+    /** Whether the branch shows a run that the ledger has not shown yet. A run is pushed before it is recorded. */
+    boolean isAhead() {
+        return IntStream.range(next, chain.size())
+                        .anyMatch(index -> runOf(chain.get(index)).isPresent())
+                || note.filter(this::differs).isPresent();
+    }
+
+    /** Takes note of a run from before the period that is being checked. */
+    void pass(BranchOutcome.Landed landed) {
+        landed.commit().flatMap(commit -> chain.indexOf(commit.id())).ifPresent(index -> advance(landed, index));
+    }
+
+    void check(Run run, BranchOutcome.Landed landed) {
+        landed.commit().ifPresent(commit -> check(run, landed, commit));
+        if (landed.note().isPresent() && landed.head().isPresent()) {
+            note.filter(last -> !last.commit().equals(landed.head().get())).ifPresent(this::checkNote);
+            note = Optional.of(new Note(landed.head().get(), landed.note().get(), run.id()));
+        }
+    }
+
+    void finish() {
+        endOfLoss();
+        judgeOthers(chain.size());
+        note.ifPresent(this::checkNote);
+        GitTree head = chain.tree(chain.size() - 1);
+        written.entrySet().stream()
+                .collect(groupingBy(Map.Entry::getValue, TreeMap::new, Collectors.toList()))
+                .forEach((index, folders) -> {
+                    GitTree then = chain.tree(index);
+                    folders.stream()
+                            .map(Map.Entry::getKey)
+                            .sorted()
+                            .filter(folder -> !then.entry(folder).equals(head.entry(folder)))
+                            .forEach(folder -> report.finding(
+                                    "%s: the folder %s is not as commit %s left it",
+                                    branch, folder, chain.get(index).name()));
+                });
+    }
+
+    private void check(Run run, BranchOutcome.Landed landed, BranchOutcome.Commit commit) {
+        report.commitChecked();
+        RevCommit recorded = RevCommit.parse(commit.raw().getBytes(UTF_8));
+        if (!recorded.name().equals(commit.id())) {
+            report.finding(
+                    "%s: the ledger's copy of commit %s, of run %s, has other bytes", branch, commit.id(), run.id());
+        }
+        Optional<Integer> place = chain.indexOf(commit.id());
+        if (place.isPresent()) {
+            endOfLoss();
+        } else {
+            place = Optional.ofNullable(byTrailer.get().get(run.id()));
+            if (recorded.getParentCount() > 0
+                    && lost.equals(Optional.of(recorded.getParent(0).name()))) {
+                lostSince++;
+            } else {
+                endOfLoss();
+                report.finding(
+                        "%s: history was rewritten: commit %s, of run %s, is gone%s",
+                        branch,
+                        commit.id(),
+                        run.id(),
+                        place.map(index -> ", and commit " + chain.get(index).name() + " has its trailer")
+                                .orElse(""));
+            }
+            lost = Optional.of(commit.id());
+        }
+        if (place.isPresent()) {
+            int index = place.get();
+            judgeOthers(index);
+            new CommitCheck(history, run, landed)
+                    .differences(chain.tree(index), chain.changed(index))
+                    .forEach(complaint -> report.finding(
+                            "%s: in commit %s, of run %s, %s",
+                            branch, chain.get(index).name(), run.id(), complaint));
+            advance(landed, index);
+        } else {
+            List<String> folders = landed.apps()
+                    .filter(AppOutcome::writes)
+                    .map(AppOutcome::folder)
+                    .toList();
+            report.finding(
+                    "%s: the branch lacks what commit %s did to %s",
+                    branch, commit.id(), Prose.some(folders, FILES_SHOWN));
+            folders.forEach(written::remove);
+        }
+    }
+
+    private void advance(BranchOutcome.Landed landed, int index) {
+        next = Math.max(next, index + 1);
+        metadata.addAll(landed.commit().orElseThrow().metadata().keySet());
+        landed.apps().filter(AppOutcome.Removed.class::isInstance).forEach(removed -> written.remove(removed.folder()));
+        landed.apps()
+                .filter(AppOutcome.Published.class::isInstance)
+                .forEach(published -> written.put(published.folder(), index));
+    }
+
+    private void endOfLoss() {
+        if (lostSince > 0) {
+            report.finding(
+                    "%s: that rewrite also replaced the next %s, up to %s",
+                    branch, Prose.count(lostSince, "commit"), lost.orElseThrow());
+        }
+        lost = Optional.empty();
+        lostSince = 0;
+    }
+
+    private void judgeOthers(int end) {
+        for (; next < end; next++) {
+            RevCommit commit = chain.get(next);
+            report.commitChecked();
+            List<PublishedTree> sides = Stream.of(next - 1, next)
+                    .map(index -> new PublishedTree(chain.tree(index), pipeline))
+                    .toList();
+            List<String> touched = chain.changed(next).stream()
+                    .filter(path -> metadata.contains(path)
+                            || CommitCheck.foldersAbove(path)
+                                    .anyMatch(folder -> sides.stream()
+                                                    .anyMatch(side ->
+                                                            side.receipt(folder).isPresent())
+                                            || written.containsKey(folder)))
+                    .toList();
+            Optional<String> run = runOf(commit);
+            if (run.isPresent()) {
+                report.finding(
+                        "%s: commit %s names run %s, which the ledger lacks; it changed %s",
+                        branch, commit.name(), run.get(), Prose.some(touched, FILES_SHOWN));
+            } else if (!touched.isEmpty()) {
+                PersonIdent author = commit.getAuthorIdent();
+                report.finding(
+                        "%s: commit %s, by %s <%s>, has no run, and changed %s",
+                        branch,
+                        commit.name(),
+                        author.getName(),
+                        author.getEmailAddress(),
+                        Prose.some(touched, FILES_SHOWN));
+            }
+            // From here on such a folder is measured against this commit, which has been named.
+            touched.stream().flatMap(CommitCheck::foldersAbove).forEach(folder -> written.replace(folder, next));
+        }
+    }
+
+    private void checkNote(Note expected) {
+        if (differs(expected)) {
+            report.finding(
+                    "%s: the note on commit %s is not the one that run %s wrote",
+                    branch, expected.commit(), expected.run());
+        }
+    }
+
+    private boolean differs(Note expected) {
+        return chain.indexOf(expected.commit()).isPresent()
+                && !repo.noteText(expected.commit()).equals(Optional.of(expected.text()));
+    }
+
+    private Optional<String> runOf(RevCommit commit) {
+        return Mark.fromTrailers(commit)
+                .map(Mark::platen)
+                .filter(writer -> writer.pipeline().equals(pipeline.name())
+                        && writer.branch().equals(branch))
+                .map(Mark.Writer::run);
+    }
+
+    private Map<String, Integer> trailers() {
+        Map<String, Integer> places = new HashMap<>();
+        IntStream.range(0, chain.size())
+                .forEach(index -> runOf(chain.get(index)).ifPresent(run -> places.putIfAbsent(run, index)));
+        return places;
+    }
+}

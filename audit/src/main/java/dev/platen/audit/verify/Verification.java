@@ -1,0 +1,111 @@
+package dev.platen.audit.verify;
+
+import com.google.common.collect.Iterables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.platen.audit.replay.History;
+import dev.platen.audit.replay.Replay;
+import dev.platen.core.git.EnvironmentRepo;
+import dev.platen.core.git.Mirror;
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.BranchOutcome;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.Result;
+import dev.platen.core.record.Run;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+
+/** Checks one pipeline's ledger against its environment repo. It can run beside a live server. */
+public final class Verification {
+    /** For a run that has been pushed to reach the ledger. */
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    private final Pipeline pipeline;
+    private final Mirror target;
+    private final History history;
+    private final Report report;
+    private final Optional<RenderCheck> renders;
+    private final Map<String, BranchCheck> branches = new TreeMap<>();
+
+    public Verification(
+            Pipeline pipeline, Mirror target, History history, Optional<RenderCheck> renders, Report report) {
+        this.pipeline = pipeline;
+        this.target = target;
+        this.history = history;
+        this.renders = renders;
+        this.report = report;
+    }
+
+    /** Runs that closed before {@code since} are taken on trust. */
+    public void run(Replay replay, Instant since) {
+        // The ledger's end is fixed first, so the repo has every commit up to it.
+        Iterable<Run> recorded = ours(replay.toEnd());
+        Map<String, ObjectId> refs = target.fetch();
+        try (var repo = new EnvironmentRepo(target.repository(), refs)) {
+            Function<String, BranchCheck> create = name -> new BranchCheck(
+                    pipeline,
+                    name,
+                    new Chain(target.repository(), Optional.ofNullable(refs.get(Constants.R_HEADS + name))),
+                    repo,
+                    history,
+                    report);
+            Function<String, BranchCheck> branch = name -> branches.computeIfAbsent(name, create);
+            // A branch that the ledger has forgotten is checked too.
+            repo.branches().stream()
+                    .filter(name -> repo.wasWrittenBy(pipeline, name))
+                    .forEach(name -> branches.put(name, create.apply(name)));
+            for (Run run : recorded) {
+                if (run.closed().isBefore(since)) {
+                    run.landed().forEach(landed -> branch.apply(landed.name()).pass(landed));
+                } else {
+                    checkRecords(run);
+                    run.landed().forEach(landed -> branch.apply(landed.name()).check(run, landed));
+                }
+            }
+            if (branches.values().stream().anyMatch(BranchCheck::isAhead)) {
+                Uninterruptibles.sleepUninterruptibly(GRACE);
+                for (Run run : ours(replay.toEnd())) {
+                    List<BranchOutcome.Landed> fetched = run.landed()
+                            .filter(landed -> branch.apply(landed.name()).has(landed))
+                            .toList();
+                    if (!fetched.isEmpty()) {
+                        checkRecords(run);
+                    }
+                    fetched.forEach(landed -> branch.apply(landed.name()).check(run, landed));
+                }
+            }
+            branches.values().forEach(BranchCheck::finish);
+        }
+        if (branches.isEmpty()) {
+            report.couldNotCheck(
+                    "neither the ledger nor %s has anything of pipeline %s", target.url(), pipeline.name());
+        }
+    }
+
+    private Iterable<Run> ours(Iterable<Run> runs) {
+        return Iterables.filter(runs, run -> run.pipeline().equals(pipeline.name()));
+    }
+
+    private void checkRecords(Run run) {
+        if (history.plan(run).isEmpty()) {
+            report.finding("gap: the results topic lacks the plan of run %s", run.id());
+        }
+        for (AppOutcome.Rendered outcome : History.inTopicOrder(run.apps())) {
+            Optional<Result.Rendered> result = history.result(run, outcome);
+            if (result.isEmpty()) {
+                report.finding("gap: the results topic lacks %s of run %s", outcome.app(), run.id());
+            } else if (!result.get().files().open().digest().equals(outcome.output())) {
+                report.finding(
+                        "the files of %s in run %s do not have the digest that the ledger gives",
+                        outcome.app(), run.id());
+            }
+        }
+        renders.ifPresent(check -> check.check(run, history, report));
+    }
+}

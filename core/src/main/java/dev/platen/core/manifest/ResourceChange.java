@@ -1,0 +1,81 @@
+package dev.platen.core.manifest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
+import dev.platen.core.record.Folder;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A resource that is not the same in two versions of an app's folder. */
+public record ResourceChange(ResourceId id, Optional<Resource> before, Optional<Resource> after) {
+    public enum Kind {
+        ADDED,
+        CHANGED,
+        REMOVED
+    }
+
+    /** In name order, whatever the layout. A resource that only moved to another file has not changed. */
+    public static List<ResourceChange> between(Folder before, Folder after) {
+        Map<ResourceId, Resource> old = resources(before, after);
+        Map<ResourceId, Resource> now = resources(after, before);
+        return Sets.union(old.keySet(), now.keySet()).stream()
+                .map(id -> new ResourceChange(id, Optional.ofNullable(old.get(id)), Optional.ofNullable(now.get(id))))
+                .filter(change -> !change.before.map(Resource::text).equals(change.after.map(Resource::text)))
+                .sorted(Comparator.comparing(change -> change.id.toString()))
+                .toList();
+    }
+
+    public Kind kind() {
+        return before.isEmpty() ? Kind.ADDED : after.isEmpty() ? Kind.REMOVED : Kind.CHANGED;
+    }
+
+    /** The hunks of a unified diff, with Secret values masked. */
+    public String patch() {
+        return Diff.hunks(
+                before.map(Resource::text).orElse(""), after.map(Resource::text).orElse(""));
+    }
+
+    /** The fields whose values differ, such as {@code spec.ports[0].name}; none unless it is on both sides. */
+    public List<String> fields() {
+        return kind() == Kind.CHANGED
+                ? differences(
+                                "",
+                                before.orElseThrow().object(),
+                                after.orElseThrow().object())
+                        .map(path -> path.substring(1))
+                        .toList()
+                : List.of();
+    }
+
+    /** Only those in the files that {@code other} does not have too. */
+    private static Map<ResourceId, Resource> resources(Folder folder, Folder other) {
+        return folder.manifests().entrySet().stream()
+                .filter(file -> !file.getValue().equals(other.files().get(file.getKey())))
+                .flatMap(file -> Manifests.read(file.getKey(), file.getValue().getBytes(UTF_8)).stream())
+                .collect(toMap(resource -> resource.id(""), resource -> resource, (first, second) -> second));
+    }
+
+    private static Stream<String> differences(String path, JsonNode one, JsonNode other) {
+        if (one.equals(other)) {
+            return Stream.empty();
+        } else if (one.isObject() && other.isObject()) {
+            return Streams.concat(one.propertyStream(), other.propertyStream())
+                    .map(Map.Entry::getKey)
+                    .distinct()
+                    .flatMap(key -> differences(path + "." + key, one.path(key), other.path(key)));
+        } else if (one.isArray() && other.isArray() && one.size() == other.size()) {
+            return IntStream.range(0, one.size())
+                    .boxed()
+                    .flatMap(i -> differences(path + "[" + i + "]", one.get(i), other.get(i)));
+        }
+        return Stream.of(path);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.platen.renderer.plan;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Streams;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Job;
+import dev.platen.core.record.Plan;
+import dev.platen.core.record.Prose;
+import dev.platen.core.record.Receipt;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Says why a plan renders each app. Its words are for people: nothing is decided by them. */
+final class Explainer {
+    private static final int SHOWN = 5;
+    private static final int MAX_LENGTH = 200;
+
+    /** In characters, so that a plan for thousands of apps still fits in a record. */
+    private int budget = 1_000_000;
+
+    private final Supplier<Optional<Snapshot>> previous;
+
+    /** {@code previous} is the source as the run before saw it. */
+    Explainer(Supplier<Optional<Snapshot>> previous) {
+        this.previous = Suppliers.memoize(previous::get);
+    }
+
+    List<String> why(Recipe recipe, Optional<Receipt> receipt) {
+        if (budget < 0) {
+            return List.of();
+        }
+        List<String> all = receipt.map(last -> Stream.concat(outside(recipe, last), inside(recipe).stream())
+                        .toList())
+                .orElse(List.of(Plan.Render.NEW));
+        List<String> reasons = new ArrayList<>();
+        all.stream().limit(SHOWN).forEach(reason -> reasons.add(Prose.line(reason, MAX_LENGTH)));
+        if (all.isEmpty()) {
+            reasons.add("an earlier change is not yet published, or the server's settings changed");
+        } else if (all.size() > SHOWN) {
+            reasons.add("and " + (all.size() - SHOWN) + " more");
+        }
+        budget -= reasons.stream().mapToInt(String::length).sum();
+        return reasons;
+    }
+
+    /** What no push changes. */
+    private static Stream<String> outside(Recipe recipe, Receipt last) {
+        Optional<String> epoch = recipe.facts()
+                .settings()
+                .epoch()
+                .filter(id -> !last.epoch().equals(Optional.of(id)))
+                .map(id -> id.startsWith(Job.REFRESH_EPOCH) ? "an operator refreshed it" : "a remote input moved");
+        return Streams.concat(
+                epoch.stream(),
+                Reasons.compare("tool", last.tools(), recipe.facts().tools()),
+                Reasons.compare("pin of", last.pins(), recipe.pins()));
+    }
+
+    private List<String> inside(Recipe recipe) {
+        try {
+            return previous.get()
+                    .flatMap(then -> then.config()
+                            .app(recipe.app().id())
+                            .map(app ->
+                                    then.recipe(app, recipe.facts().settings().epoch())))
+                    .map(before -> Reasons.between(before.facts(), recipe.facts()))
+                    .orElse(List.of());
+        } catch (Fault | StackOverflowError broken) {
+            return List.of("it was broken at the commit before");
+        }
+    }
+}
