@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.audit.log.LogEntry;
+import dev.platen.audit.log.LogFormat;
 import dev.platen.audit.replay.Change;
+import dev.platen.audit.replay.RunHeader;
 import dev.platen.audit.show.Exhibit;
 import dev.platen.audit.show.Lookback;
 import dev.platen.audit.show.Moment;
@@ -127,6 +130,51 @@ class AuditTest {
         rig.target.git("branch", "--force", "prod", "prod~1");
         assertThat(rig.verify(false))
                 .anyMatch(line -> line.endsWith("the branch lacks what commit %s did to shop".formatted(head)));
+    }
+
+    @Test
+    void sinceForgivesASettledIncidentButNotAWrongHead() {
+        rig.target.push("prod", clone -> clone.write(FILE, "by hand"));
+        rig.poll();
+        assertThat(rig.verify(false, Instant.MAX).get(0)).contains("the folder shop is not as commit");
+        rig.target.push("prod", clone -> clone.git("checkout", "HEAD~1", "."));
+        rig.poll();
+        assertThat(rig.verify(false, Instant.MAX)).singleElement().asString().startsWith("verified");
+
+        rig.target.git("notes", "--ref=hydrator.metadata", "add", "-m", "{\"drySha\": \"0\"}", "prod");
+        assertThat(rig.verify(false, Instant.MAX).get(0))
+                .endsWith(rig.target.head("prod") + " has a note that no run in the ledger wrote");
+        rig.target.git("branch", "--force", "prod", "prod~3");
+        assertThat(rig.verify(false, Instant.MAX).get(0)).contains("history was rewritten");
+        rig.target.git("branch", "-D", "prod");
+        assertThat(rig.verify(false, Instant.MAX).get(0)).contains("history was rewritten");
+    }
+
+    @Test
+    void aPullThatMergesIsNoRewrite() {
+        rig.target.push("prod", clone -> {
+            clone.git("reset", "-q", "--hard", "HEAD~1");
+            clone.write("README.md", "Theirs.").commit();
+            clone.git("pull", "-q", "--no-rebase", "--no-edit", rig.target.url(), "prod");
+        });
+        shop("3");
+        assertThat(rig.verify(false)).singleElement().asString().startsWith("verified");
+    }
+
+    @Test
+    void showsNeitherAHoldThatWasGivenUpNorABranchThatWasLeft() {
+        rig.source.write("shop/map.yaml", "");
+        rig.push();
+        shop("3");
+        assertThat(show(new Moment.Time(Instant.MAX))).doesNotContain("Held");
+
+        rig.source.write(
+                "platen.yaml",
+                "{version: 1, environments: {prod: {branch: other}}, apps: [{name: cart, source: {path: cart}}]}");
+        rig.push();
+        assertThat(Lookback.at(new Moment.Time(Instant.MAX), "shop", Scope.ALL, rig.ledger))
+                .extracting(app -> app.published().change().app())
+                .containsExactly("cart");
     }
 
     @Test
@@ -270,6 +318,15 @@ class AuditTest {
     void readsARunThatWasWrittenTwiceOnce() {
         rig.ledger.add(rig.ledger.get(0));
         assertThat(rig.history.replay(Assertions::fail).toEnd()).hasSize(2);
+    }
+
+    @Test
+    void theLogGivesAnOperatorsRequestItsOwnRow() {
+        Run run = rig.after(new Event.Pause(Scope.ALL, Optional.of("An incident")));
+        assertThat(LogFormat.TABLE.lines(new LogEntry(RunHeader.of(run), Change.in(run))))
+                .singleElement()
+                .asString()
+                .containsPattern("test +pause .* \\*/\\*: An incident");
     }
 
     @Test

@@ -158,6 +158,10 @@ final class Rig {
 
     /** What {@code audit verify} prints, with {@code --render} or without, after a loss of every cache. */
     List<String> verify(boolean render) {
+        return verify(render, Instant.MIN);
+    }
+
+    List<String> verify(boolean render, Instant since) {
         restartWithLedger();
         List<String> lines = new ArrayList<>();
         var report = new Report(lines::add);
@@ -169,7 +173,7 @@ final class Rig {
                             history,
                             Optional.of(new RenderCheck(origin, Scope.ALL)).filter(any -> render),
                             report)
-                    .run(history.replay(gap -> report.finding("gap: %s", gap)), Instant.MIN);
+                    .run(history.replay(gap -> report.finding("gap: %s", gap)), since);
         }
         lines.add(report.summary());
         return lines;

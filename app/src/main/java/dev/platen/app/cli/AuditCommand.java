@@ -12,6 +12,7 @@ import dev.platen.core.topic.Cluster;
 import dev.platen.core.topic.ClusterReader;
 import dev.platen.core.topic.TopicReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -107,6 +108,9 @@ abstract class AuditCommand extends Subcommand implements History.Listener {
         kafka.ifPresent(servers -> client.put("bootstrap.servers", servers));
         if (data.isPresent() ? kafka.isPresent() : !client.containsKey("bootstrap.servers")) {
             throw wrongUse("give either --data-dir or --kafka");
+        }
+        if (data.filter(folder -> !Files.isDirectory(folder)).isPresent()) {
+            throw wrongUse("--data-dir: there is no folder %s", data.get());
         }
         return data.<TopicReader>map(folder -> new SegmentReader(
                         DataFolder.kafka(folder), settings.topics().prefix()))

@@ -7,6 +7,7 @@ import dev.platen.audit.log.LogEntry;
 import dev.platen.audit.log.LogFilter;
 import dev.platen.audit.log.LogFormat;
 import dev.platen.audit.replay.History;
+import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Run;
 import dev.platen.core.record.Scope;
 import java.time.Instant;
@@ -73,6 +74,12 @@ final class AuditLogCommand extends AuditCommand {
             }
         }
         if (listed == 0) {
+            boolean unknown = pipeline.filter(name ->
+                            settings.pipelines().stream().map(Pipeline::name).noneMatch(name::equals))
+                    .isPresent();
+            if (unknown) {
+                throw whichPipeline(settings);
+            }
             err().println("No run matches.");
         }
         return Platen.OK;

@@ -67,6 +67,8 @@ final class AuditRebuildCommand extends AuditCommand {
                 }
             }
             branches = rebuild.finish();
+        } catch (IOException e) {
+            throw Fault.user("cannot write %s: %s", folder, e.getMessage());
         }
         if (branches.isEmpty()) {
             MoreFiles.deleteDirectoryContents(folder, RecursiveDeleteOption.ALLOW_INSECURE);

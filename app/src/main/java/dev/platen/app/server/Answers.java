@@ -2,7 +2,7 @@ package dev.platen.app.server;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.platen.audit.console.Templates;
-import dev.platen.audit.index.Browser;
+import dev.platen.audit.index.Queries;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Json;
 import io.vertx.ext.web.RoutingContext;
@@ -24,7 +24,7 @@ class Answers {
     }
 
     @ServerExceptionMapper
-    Response unknown(Browser.Unknown thrown, RoutingContext request) {
+    Response unknown(Queries.Unknown thrown, RoutingContext request) {
         return error(404, thrown.getMessage(), request);
     }
 

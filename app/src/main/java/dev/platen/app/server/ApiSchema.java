@@ -1,6 +1,7 @@
 package dev.platen.app.server;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.quarkus.smallrye.openapi.OpenApiFilter;
 import java.util.Map;
@@ -14,6 +15,12 @@ import org.eclipse.microprofile.openapi.models.security.SecurityScheme;
 @OpenApiFilter(stages = OpenApiFilter.RunStage.BUILD)
 public class ApiSchema implements OASFilter {
     private static final String SCHEME = "token";
+    private static final Map<String, String> ERRORS = ImmutableMap.of(
+            "400", "A parameter or the body is wrong",
+            "401", "There is no valid token",
+            "403", "The caller may not do this",
+            "404", "There is no such pipeline, app, run or hold",
+            "503", "Kafka does not answer");
 
     @Override
     public Schema filterSchema(Schema schema) {
@@ -39,7 +46,13 @@ public class ApiSchema implements OASFilter {
                                 .scheme("bearer")));
         Maps.filterKeys(api.getPaths().getPathItems(), path -> path.startsWith("/api/")).values().stream()
                 .flatMap(path -> path.getOperations().values().stream())
-                .forEach(operation -> operation.addSecurityRequirement(
-                        OASFactory.createSecurityRequirement().addScheme(SCHEME)));
+                .forEach(operation -> {
+                    operation.addSecurityRequirement(
+                            OASFactory.createSecurityRequirement().addScheme(SCHEME));
+                    ERRORS.forEach((status, why) -> operation
+                            .getResponses()
+                            .addAPIResponse(
+                                    status, OASFactory.createAPIResponse().description(why)));
+                });
     }
 }

@@ -7,8 +7,8 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import dev.platen.app.settings.ServerSettings;
 import dev.platen.audit.api.Access;
-import dev.platen.audit.index.Browser;
 import dev.platen.audit.index.Index;
+import dev.platen.audit.index.Queries;
 import dev.platen.audit.replay.History;
 import dev.platen.audit.replay.StatusBoard;
 import dev.platen.core.git.Mirror;
@@ -75,7 +75,7 @@ class Stages {
     final Publishers publishers;
 
     @Produces
-    final Browser browser;
+    final Queries queries;
 
     @Produces
     final Access access = settings.access();
@@ -93,7 +93,7 @@ class Stages {
                     RunLog.report(run);
                     meters.closed(run);
                 });
-        this.browser = newBrowser(meters);
+        this.queries = newQueries(meters);
         this.worker = has(Role.WORKER) ? Optional.of(newWorker(meters)) : Optional.empty();
         pipelines(Role.PUBLISHER).forEach(pipeline -> meters.expectRuns(pipeline.name()));
         Maps.filterKeys(ServerProperties.CHANNELS, this::has)
@@ -166,7 +166,7 @@ class Stages {
         return new Publisher(pipeline, new Mirror(data().mirrors(pipeline, "target"), pipeline.target()));
     }
 
-    private Browser newBrowser(Meters meters) {
+    private Queries newQueries(Meters meters) {
         List<String> names =
                 pipelines(Role.CONSOLE).stream().map(Pipeline::name).toList();
         var board = new StatusBoard(names, ledger);
@@ -176,7 +176,7 @@ class Stages {
             ledger.follow(index::learn);
         }
         names.forEach(name -> meters.watch(board, name));
-        return new Browser(board, index, history);
+        return new Queries(board, index, history);
     }
 
     private Worker newWorker(Meters meters) {

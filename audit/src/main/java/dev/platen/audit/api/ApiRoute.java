@@ -3,9 +3,9 @@ package dev.platen.audit.api;
 import com.google.common.primitives.Ints;
 import dev.platen.audit.index.AppDiff;
 import dev.platen.audit.index.AppState;
-import dev.platen.audit.index.Browser;
 import dev.platen.audit.index.Index;
 import dev.platen.audit.index.Page;
+import dev.platen.audit.index.Queries;
 import dev.platen.audit.index.RunDetail;
 import dev.platen.audit.index.RunSummary;
 import dev.platen.audit.replay.Outcome;
@@ -18,6 +18,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -27,14 +28,14 @@ import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jspecify.annotations.Nullable;
 
-/** Binds the {@link Browser} to JSON over HTTP. */
+/** Binds the {@link Queries} to JSON over HTTP. */
 @Path("/")
 @Produces(MediaType.APPLICATION_JSON)
 public class ApiRoute {
     private static final int DEFAULT_LIMIT = 100;
     private static final int MAX_LIMIT = 1000;
 
-    private final Browser browser;
+    private final Queries queries;
 
     public static class Paging {
         @RestQuery
@@ -56,22 +57,22 @@ public class ApiRoute {
         }
     }
 
-    ApiRoute(Browser browser) {
-        this.browser = browser;
+    ApiRoute(Queries queries) {
+        this.queries = queries;
     }
 
     @GET
     @Path("api/v1/status")
     @Operation(summary = "How everything stands, in one answer")
     public Status status() {
-        return browser.status();
+        return queries.status();
     }
 
     @GET
     @Path("api/v1/pipelines")
     @Operation(summary = "The pipelines")
     public Page<PipelineSummary> pipelines(@BeanParam Paging paging) {
-        return Page.of(browser.status().pipelines().stream(), Status.PipelineStatus::name, paging.request())
+        return Page.of(queries.status().pipelines().stream(), Status.PipelineStatus::name, paging.request())
                 .map(PipelineSummary::of);
     }
 
@@ -79,14 +80,14 @@ public class ApiRoute {
     @Path("api/v1/pipelines/{pipeline}")
     @Operation(summary = "One pipeline")
     public PipelineSummary pipeline(@RestPath String pipeline) {
-        return PipelineSummary.of(browser.pipeline(pipeline));
+        return PipelineSummary.of(queries.pipeline(pipeline));
     }
 
     @GET
     @Path("api/v1/holds")
     @Operation(summary = "The changes that wait for approval")
     public Page<Status.Hold> holds(@BeanParam Paging paging) {
-        return Page.of(browser.status().holds().stream(), hold -> hold.id() + "/" + hold.app(), paging.request());
+        return Page.of(queries.status().holds().stream(), hold -> hold.id() + "/" + hold.app(), paging.request());
     }
 
     @GET
@@ -97,16 +98,18 @@ public class ApiRoute {
             @RestQuery @Nullable String environment,
             @RestQuery @Nullable String outcome,
             @BeanParam Paging paging) {
-        if (outcome != null
-                && Stream.of(Outcome.values()).map(Outcome::toString).noneMatch(outcome::equals)) {
-            throw new BadRequestException("outcome must be one of " + List.of(Outcome.values()));
+        List<String> outcomes = EnumSet.complementOf(EnumSet.of(Outcome.REMOVED)).stream()
+                .map(Outcome::toString)
+                .toList();
+        if (outcome != null && !outcomes.contains(outcome)) {
+            throw new BadRequestException("outcome must be one of " + String.join(", ", outcomes));
         }
         Stream<String> pipelines = pipeline == null
-                ? browser.status().pipelines().stream().map(Status.PipelineStatus::name)
+                ? queries.status().pipelines().stream().map(Status.PipelineStatus::name)
                 : Stream.of(pipeline);
         return Page.of(
                 pipelines
-                        .flatMap(name -> browser.apps(name).stream())
+                        .flatMap(name -> queries.apps(name).stream())
                         .filter(app -> environment == null
                                 || app.change().environment().equals(environment))
                         .filter(app -> outcome == null
@@ -120,7 +123,7 @@ public class ApiRoute {
     @Operation(summary = "One app")
     public AppState app(@RestPath String pipeline, @RestPath String environment, @RestPath String app) {
         var id = new AppId(environment, app);
-        return browser.app(pipeline, id).orElseThrow(() -> Browser.unknown(pipeline, id));
+        return queries.app(pipeline, id).orElseThrow(() -> Queries.unknown(pipeline, id));
     }
 
     @GET
@@ -128,28 +131,28 @@ public class ApiRoute {
     @Operation(summary = "What runs have done to an app, newest first")
     public Page<Index.Step> history(
             @RestPath String pipeline, @RestPath String environment, @RestPath String app, @BeanParam Paging paging) {
-        return browser.history(pipeline, new AppId(environment, app), paging.request());
+        return queries.history(pipeline, new AppId(environment, app), paging.request());
     }
 
     @GET
     @Path("api/v1/runs")
     @Operation(summary = "The runs, newest first")
     public Page<RunSummary> runs(@RestQuery @Nullable String pipeline, @BeanParam Paging paging) {
-        return browser.runs(Optional.ofNullable(pipeline), paging.request());
+        return queries.runs(Optional.ofNullable(pipeline), paging.request());
     }
 
     @GET
     @Path("api/v1/runs/{run}")
     @Operation(summary = "One run, from its events to its pushes")
     public RunDetail run(@RestPath String run) {
-        return browser.run(run);
+        return queries.run(run);
     }
 
     @GET
     @Path("api/v1/runs/{run}/changes")
     @Operation(summary = "What a run did to each app, and why; failures and holds first")
     public Page<RunDetail.Item> changes(@RestPath String run, @BeanParam Paging paging) {
-        return browser.changes(run, Optional.empty(), paging.request());
+        return queries.changes(run, Optional.empty(), paging.request());
     }
 
     @GET
@@ -157,6 +160,6 @@ public class ApiRoute {
     @Operation(summary = "A diff for each resource that a run changed in an app, or would have")
     public AppDiff diff(
             @RestPath String run, @RestPath String environment, @RestPath String app, @BeanParam Paging paging) {
-        return browser.diff(run, new AppId(environment, app), paging.request());
+        return queries.diff(run, new AppId(environment, app), paging.request());
     }
 }

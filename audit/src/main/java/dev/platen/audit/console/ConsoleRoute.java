@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Strings;
 import dev.platen.audit.api.PipelineSummary;
-import dev.platen.audit.index.Browser;
 import dev.platen.audit.index.Page;
+import dev.platen.audit.index.Queries;
 import dev.platen.audit.index.RunDetail;
 import dev.platen.audit.replay.Status;
 import dev.platen.core.record.AppId;
@@ -30,7 +30,7 @@ import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
 
-/** Binds the {@link Browser} to pages. */
+/** Binds the {@link Queries} to pages. */
 @Path("/")
 @Blocking
 @Produces(MediaType.TEXT_HTML + ";charset=UTF-8")
@@ -38,10 +38,10 @@ public class ConsoleRoute {
     private static final int ROWS = 100;
     private static final int RESOURCES = 25;
 
-    private final Browser browser;
+    private final Queries queries;
 
-    ConsoleRoute(Browser browser) {
-        this.browser = browser;
+    ConsoleRoute(Queries queries) {
+        this.queries = queries;
     }
 
     /** The pipeline that most needs attention. */
@@ -50,7 +50,7 @@ public class ConsoleRoute {
     public RestResponse<TemplateInstance> home(RoutingContext request) {
         List<Status.State> urgent = List.of(Status.State.HELD, Status.State.RETRYING, Status.State.FAILING);
         String name = Collections.max(
-                        browser.status().pipelines(),
+                        queries.status().pipelines(),
                         Comparator.comparing(pipeline -> urgent.indexOf(pipeline.state())))
                 .name();
         return grid(request, name, "/pipelines/" + name, "");
@@ -73,7 +73,7 @@ public class ConsoleRoute {
                 "Runs of " + pipeline,
                 pipeline,
                 request.request().uri(),
-                frame -> Templates.runs(frame, browser.runs(Optional.of(pipeline), page(request, ROWS))));
+                frame -> Templates.runs(frame, queries.runs(Optional.of(pipeline), page(request, ROWS))));
     }
 
     @GET
@@ -90,8 +90,8 @@ public class ConsoleRoute {
                 frame -> Templates.app(
                         frame,
                         id,
-                        browser.app(pipeline, id),
-                        browser.history(pipeline, id, page(request, ROWS)),
+                        queries.app(pipeline, id),
+                        queries.history(pipeline, id, page(request, ROWS)),
                         approvals(pipeline, hold -> hold.app().equals(id))));
     }
 
@@ -100,12 +100,12 @@ public class ConsoleRoute {
     @Operation(hidden = true)
     public RestResponse<TemplateInstance> run(
             RoutingContext request, @RestPath String run, @RestQuery @Nullable String app) {
-        RunDetail detail = browser.run(run);
+        RunDetail detail = queries.run(run);
         String pipeline = detail.header().pipeline();
         Optional<AppId> only =
                 Optional.ofNullable(app).filter(id -> id.contains("/")).map(AppId::parse);
         return live(request, "Run " + run, pipeline, request.request().uri(), frame -> {
-            Page<RunDetail.Item> changes = browser.changes(run, only, page(request, ROWS));
+            Page<RunDetail.Item> changes = queries.changes(run, only, page(request, ROWS));
             Set<String> holds = changes.items().stream()
                     .flatMap(item -> item.change().hold().stream())
                     .collect(toSet());
@@ -124,7 +124,7 @@ public class ConsoleRoute {
     @Operation(hidden = true)
     public TemplateInstance diff(
             RoutingContext request, @RestPath String run, @RestPath String environment, @RestPath String app) {
-        return Templates.diff(browser.diff(run, new AppId(environment, app), page(request, RESOURCES)));
+        return Templates.diff(queries.diff(run, new AppId(environment, app), page(request, RESOURCES)));
     }
 
     private RestResponse<TemplateInstance> grid(RoutingContext request, String pipeline, String url, String search) {
@@ -136,8 +136,8 @@ public class ConsoleRoute {
                 frame -> Templates.grid(
                         frame,
                         Grid.of(
-                                PipelineSummary.of(browser.pipeline(pipeline)),
-                                browser.apps(pipeline),
+                                PipelineSummary.of(queries.pipeline(pipeline)),
+                                queries.apps(pipeline),
                                 search,
                                 page(request, ROWS)),
                         approvals(pipeline, any -> true)));
@@ -146,19 +146,19 @@ public class ConsoleRoute {
     /** A page that asks again, and has seen this version, gets nothing. */
     private RestResponse<TemplateInstance> live(
             RoutingContext request, String title, String pipeline, String url, Function<Frame, TemplateInstance> page) {
-        long version = browser.version();
+        long version = queries.version();
         return String.valueOf(version).equals(request.request().getHeader("Platen-Seen"))
                 ? RestResponse.noContent()
                 : RestResponse.ok(page.apply(new Frame(
-                        title, request.get(Caller.KEY), browser.status().pipelines(), pipeline, url, version)));
+                        title, request.get(Caller.KEY), queries.status().pipelines(), pipeline, url, version)));
     }
 
     private List<Approval> approvals(String pipeline, Predicate<Status.Hold> wanted) {
         return Approval.among(
-                browser.status(),
-                browser.pipeline(pipeline),
+                queries.status(),
+                queries.pipeline(pipeline),
                 wanted,
-                app -> browser.app(pipeline, app).map(state -> state.since().id()));
+                app -> queries.app(pipeline, app).map(state -> state.since().id()));
     }
 
     private static Page.Request page(RoutingContext request, int limit) {

@@ -60,7 +60,7 @@ public record Grid(
                 .sorted()
                 .findFirst()
                 .orElse(Outcome.PUBLISHED);
-        return worst.before(row.get(0).change().app());
+        return worst.sortKey(row.get(0).change().app());
     }
 
     private static Row row(PipelineSummary pipeline, List<AppState> apps) {

@@ -20,7 +20,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
 
 /**
  * Finds things in the ledger. It lives in memory, and is made anew at each start. It keeps a line for each run and for
@@ -96,10 +95,9 @@ public final class Index {
 
     private void learn(Located run, BranchOutcome.Landed branch, BranchOutcome.Environment environment) {
         String prefix = run.summary().pipeline() + "/";
-        // An app that moves has an outcome for each of its folders.
-        Map<AppId, AppOutcome> outcomes = environment.outcomes().stream()
-                .collect(toMap(
-                        AppOutcome::app, outcome -> outcome, BinaryOperator.minBy(Comparator.comparing(Outcome::of))));
+
+        Map<AppId, AppOutcome> outcomes =
+                environment.outcomes().stream().collect(toMap(AppOutcome::app, outcome -> outcome, Outcome::weightier));
         Set<AppHistory> stillStuck = new HashSet<>();
         outcomes.forEach((app, outcome) -> {
             AppHistory history = apps.computeIfAbsent(prefix + app, any -> new AppHistory());

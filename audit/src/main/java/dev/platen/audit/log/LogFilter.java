@@ -3,6 +3,7 @@ package dev.platen.audit.log;
 import com.google.common.collect.Range;
 import dev.platen.audit.replay.Change;
 import dev.platen.audit.replay.RunHeader;
+import dev.platen.core.record.Caller;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Run;
 import dev.platen.core.record.Scope;
@@ -39,12 +40,9 @@ public record LogFilter(
                 : Optional.of(new LogEntry(RunHeader.of(run), changes));
     }
 
-    /** {@code api-token (name)} goes by either part too. */
     private static Stream<String> actors(Run run) {
         return Stream.concat(
                 run.source().stream().flatMap(source -> Stream.of(source.authorName(), source.authorEmail())),
-                run.events().stream()
-                        .map(Event::sender)
-                        .flatMap(sender -> Stream.concat(Stream.of(sender), Stream.of(sender.split(" \\(|\\)$")))));
+                run.events().stream().map(Event::sender).flatMap(Caller::namesIn));
     }
 }

@@ -1,7 +1,9 @@
 package dev.platen.audit.log;
 
+import com.google.common.collect.Streams;
 import dev.platen.audit.replay.Change;
 import dev.platen.audit.replay.RunHeader;
+import dev.platen.audit.replay.Trigger;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Ids;
 import dev.platen.core.record.Json;
@@ -44,7 +46,7 @@ public enum LogFormat {
                                             run.source()
                                                     .map(source -> Ids.abbreviate(source.id()))
                                                     .orElse("-"),
-                                            actor,
+                                            row.sender().orElse(actor),
                                             row.outcome(),
                                             row.change()
                                                     .map(change -> change.id().toString())
@@ -90,7 +92,7 @@ public enum LogFormat {
                                     run.pipeline(),
                                     run.run(),
                                     String.join(" ", run.causes()),
-                                    String.join(", ", run.senders()),
+                                    row.sender().orElseGet(() -> String.join(", ", run.senders())),
                                     run.source().map(SourceCommit::id).orElse(""),
                                     run.author().orElse(""),
                                     run.source().map(SourceCommit::subject).orElse(""),
@@ -115,10 +117,21 @@ public enum LogFormat {
 
     public abstract Stream<String> lines(LogEntry entry);
 
-    /** A change, a problem of the run itself, or the fact that it had neither. */
-    private record Row(Optional<Change> change, String outcome, Optional<String> detail) {
+    /** An operator's request, a problem of the run itself, a change, or the fact that the run had none of these. */
+    private record Row(Optional<Change> change, String outcome, Optional<String> detail, Optional<String> sender) {
+        Row(Optional<Change> change, String outcome, Optional<String> detail) {
+            this(change, outcome, detail, Optional.empty());
+        }
+
         static Stream<Row> of(LogEntry entry) {
-            List<Row> rows = Stream.concat(
+            List<Row> rows = Streams.concat(
+                            entry.header().events().stream()
+                                    .filter(Trigger::isOrder)
+                                    .map(order -> new Row(
+                                            Optional.empty(),
+                                            order.type(),
+                                            Optional.of(order.detail()),
+                                            Optional.of(order.sender()))),
                             entry.header().problems().stream()
                                     .map(problem -> new Row(Optional.empty(), "error", Optional.of(problem))),
                             entry.changes().stream()

@@ -17,6 +17,11 @@ public enum Outcome {
         return valueOf(Ascii.toUpperCase(outcome.getClass().getSimpleName()));
     }
 
+    /** An app that moves has an outcome for each of its folders. This one speaks for both. */
+    public static AppOutcome weightier(AppOutcome one, AppOutcome other) {
+        return of(one).compareTo(of(other)) <= 0 ? one : other;
+    }
+
     /** Whether the branch is left behind the source. */
     public boolean isStuck() {
         return compareTo(PUBLISHED) < 0;
@@ -24,7 +29,7 @@ public enum Outcome {
 
     /** A key that sorts in this order. */
     @SuppressWarnings("EnumOrdinal") // It is never stored.
-    public String before(String rest) {
+    public String sortKey(String rest) {
         return ordinal() + "/" + rest;
     }
 

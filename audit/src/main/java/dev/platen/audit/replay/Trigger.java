@@ -1,10 +1,12 @@
 package dev.platen.audit.replay;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.google.common.base.Ascii;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Prose;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * An event, as people read it.
@@ -17,6 +19,12 @@ public record Trigger(String id, Instant at, String type, String sender, String 
 
     public static Trigger of(Event event) {
         return new Trigger(event.id(), event.at(), typeOf(event), event.sender(), detail(event.cause()));
+    }
+
+    /** Whether an operator asked for it. */
+    @JsonIgnore
+    public boolean isOrder() {
+        return Set.of("approve", "refresh", "pause", "resume").contains(type);
     }
 
     public static String typeOf(Event event) {

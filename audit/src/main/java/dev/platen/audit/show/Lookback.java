@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -34,7 +33,11 @@ public final class Lookback {
     /** The runs that say something about the change that each app is waiting with. */
     private final Map<AppId, List<Provenance.Step>> waiting = new HashMap<>();
 
-    private final Map<AppId, Provenance> since = new HashMap<>();
+    /** What has happened after the last run that the moment includes. */
+    private final Map<AppId, Provenance> pending = new HashMap<>();
+
+    /** By environment. */
+    private final Map<String, String> branches = new HashMap<>();
 
     private Lookback(Scope scope) {
         this.scope = scope;
@@ -44,20 +47,22 @@ public final class Lookback {
     public static List<Provenance> at(Moment moment, String pipeline, Scope scope, Iterable<Run> ledger) {
         var lookback = new Lookback(scope);
         Set<String> commits = new TreeSet<>();
+        Map<String, String> branches = new HashMap<>();
         boolean reached = false;
         for (Run run : Iterables.filter(ledger, run -> run.pipeline().equals(pipeline))) {
             lookback.learn(run);
             if (moment.includes(run)) {
                 reached = true;
-                lookback.standing.putAll(lookback.since);
-                lookback.since.clear();
+                lookback.standing.putAll(lookback.pending);
+                lookback.pending.clear();
+                branches.putAll(lookback.branches);
                 if (moment instanceof Moment.Id id) {
-                    id.commits(run).forEach(commits::add);
+                    id.matches(run).forEach(commits::add);
                 }
             }
         }
         if (commits.size() > 1) {
-            throw Fault.user("that is the start of several commits: %s", Prose.some(commits, 3));
+            throw Fault.user("that is the start of several ids: %s", Prose.some(commits, 3));
         } else if (!reached) {
             throw moment instanceof Moment.Id id
                     ? Fault.user(
@@ -65,7 +70,13 @@ public final class Lookback {
                             pipeline, id.id())
                     : Fault.user("the ledger of %s has no run by then", pipeline);
         }
-        return List.copyOf(lookback.standing.values());
+        // An environment that moves leaves its old branch behind.
+        return lookback.standing.values().stream()
+                .filter(app -> app.published()
+                        .change()
+                        .branch()
+                        .equals(branches.get(app.published().change().environment())))
+                .toList();
     }
 
     private void learn(Run run) {
@@ -82,6 +93,7 @@ public final class Lookback {
                                 new Provenance.Step(header.get(), steps.get(0).change()))));
         for (BranchOutcome.Landed branch : run.landed().toList()) {
             for (BranchOutcome.Environment environment : branch.environments()) {
+                branches.put(environment.name(), branch.name());
                 Set<AppId> touched =
                         environment.outcomes().stream().map(AppOutcome::app).collect(toSet());
                 waiting.keySet()
@@ -104,11 +116,11 @@ public final class Lookback {
                             earlier.get(0).change().hold().equals(step.change().hold()) ? earlier : now);
         } else if (outcome.writes() && !isOldFolder(step.change())) {
             List<Provenance.Step> held =
-                    Objects.requireNonNullElse(waiting.remove(app), List.<Provenance.Step>of()).stream()
+                    Optional.ofNullable(waiting.remove(app)).filter(Lookback::isApproved).orElse(List.of()).stream()
                             .filter(earlier ->
                                     !earlier.run().run().equals(step.run().run()))
                             .toList();
-            since.put(
+            pending.put(
                     app,
                     new Provenance(
                             held,
@@ -119,9 +131,14 @@ public final class Lookback {
         }
     }
 
+    /** A hold that was never approved was given up for another change, and has no part in that one. */
+    private static boolean isApproved(List<Provenance.Step> steps) {
+        return steps.size() > 1;
+    }
+
     /** An app that moves may have its new folder before the old one goes. */
     private boolean isOldFolder(Change change) {
-        Provenance last = since.getOrDefault(change.id(), standing.get(change.id()));
+        Provenance last = pending.getOrDefault(change.id(), standing.get(change.id()));
         return change.outcome() == Outcome.REMOVED
                 && last != null
                 && !last.published().change().folder().equals(change.folder());

@@ -1,5 +1,6 @@
 package dev.platen.audit.show;
 
+import com.google.common.collect.Streams;
 import dev.platen.core.record.BranchOutcome;
 import dev.platen.core.record.Run;
 import dev.platen.core.record.SourceCommit;
@@ -18,15 +19,16 @@ public sealed interface Moment {
         }
     }
 
-    /** A run's id, or the start of a commit's in either repo. */
+    /** The start of a run's id, or of a commit's in either repo. */
     record Id(String id) implements Moment {
         @Override
         public boolean includes(Run run) {
-            return run.id().equals(id) || commits(run).findAny().isPresent();
+            return matches(run).findAny().isPresent();
         }
 
-        Stream<String> commits(Run run) {
-            return Stream.concat(
+        Stream<String> matches(Run run) {
+            return Streams.concat(
+                            Stream.of(run.id()),
                             run.source().map(SourceCommit::id).stream(),
                             run.landed()
                                     .flatMap(branch -> branch.commit().stream())

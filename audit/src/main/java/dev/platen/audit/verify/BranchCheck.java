@@ -7,7 +7,6 @@ import com.google.common.base.Suppliers;
 import dev.platen.audit.replay.History;
 import dev.platen.core.git.EnvironmentRepo;
 import dev.platen.core.git.GitTree;
-import dev.platen.core.git.Mark;
 import dev.platen.core.git.PublishedTree;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.BranchOutcome;
@@ -32,12 +31,10 @@ import org.eclipse.jgit.revwalk.RevCommit;
 final class BranchCheck {
     private static final int FILES_SHOWN = 20;
 
-    private record Note(String commit, String text, String run) {}
-
     private final Pipeline pipeline;
     private final String branch;
     private final Chain chain;
-    private final EnvironmentRepo repo;
+    private final NoteCheck notes;
     private final History history;
     private final Report report;
 
@@ -51,7 +48,8 @@ final class BranchCheck {
     private Optional<String> lost = Optional.empty();
 
     private int lostSince;
-    private Optional<Note> note = Optional.empty();
+    /** The check of the last commit that was taken on trust, if it is not on the branch. */
+    private Optional<Runnable> doubt = Optional.empty();
 
     /** Where the last run to write each folder left it. */
     private final Map<String, Integer> written = new HashMap<>();
@@ -62,7 +60,7 @@ final class BranchCheck {
         this.pipeline = pipeline;
         this.branch = branch;
         this.chain = chain;
-        this.repo = repo;
+        this.notes = new NoteCheck(branch, chain, repo, report);
         this.history = history;
         this.report = report;
     }
@@ -71,33 +69,37 @@ final class BranchCheck {
     boolean has(BranchOutcome.Landed landed) {
         return landed.commit()
                 .map(commit -> chain.indexOf(commit.id()).isPresent())
-                .orElseGet(() -> landed.head().flatMap(repo::noteText).equals(landed.note()));
+                .orElseGet(() -> notes.has(landed));
     }
 
     /** Whether the branch shows a run that the ledger has not shown yet. A run is pushed before it is recorded. */
     boolean isAhead() {
         return IntStream.range(next, chain.size())
-                        .anyMatch(index -> runOf(chain.get(index)).isPresent())
-                || note.filter(this::differs).isPresent();
+                        .anyMatch(index -> chain.runOf(chain.get(index)).isPresent())
+                || notes.atHead().isPresent();
     }
 
-    /** Takes note of a run from before the period that is being checked. */
-    void pass(BranchOutcome.Landed landed) {
-        landed.commit().flatMap(commit -> chain.indexOf(commit.id())).ifPresent(index -> advance(landed, index));
+    /** For a run from before the period that is being checked. What it saw on the branch is taken on trust with it. */
+    void trust(Run run, BranchOutcome.Landed landed) {
+        landed.commit().ifPresent(commit -> {
+            Optional<Integer> place = chain.indexOf(commit.id());
+            place.ifPresent(index -> advance(landed, index));
+            doubt = place.isPresent() ? Optional.empty() : Optional.of(() -> check(run, landed, commit));
+        });
+        landed.head().flatMap(chain::indexOf).ifPresent(index -> next = Math.max(next, index + 1));
+        notes.follow(run, landed, true);
     }
 
     void check(Run run, BranchOutcome.Landed landed) {
         landed.commit().ifPresent(commit -> check(run, landed, commit));
-        if (landed.note().isPresent() && landed.head().isPresent()) {
-            note.filter(last -> !last.commit().equals(landed.head().get())).ifPresent(this::checkNote);
-            note = Optional.of(new Note(landed.head().get(), landed.note().get(), run.id()));
-        }
+        notes.follow(run, landed, false);
     }
 
     void finish() {
+        doubt.ifPresent(Runnable::run);
         endOfLoss();
         judgeOthers(chain.size());
-        note.ifPresent(this::checkNote);
+        notes.finish();
         GitTree head = chain.tree(chain.size() - 1);
         written.entrySet().stream()
                 .collect(groupingBy(Map.Entry::getValue, TreeMap::new, Collectors.toList()))
@@ -114,6 +116,7 @@ final class BranchCheck {
     }
 
     private void check(Run run, BranchOutcome.Landed landed, BranchOutcome.Commit commit) {
+        doubt = Optional.empty();
         report.commitChecked();
         RevCommit recorded = RevCommit.parse(commit.raw().getBytes(UTF_8));
         if (!recorded.name().equals(commit.id())) {
@@ -195,7 +198,7 @@ final class BranchCheck {
                                                             side.receipt(folder).isPresent())
                                             || written.containsKey(folder)))
                     .toList();
-            Optional<String> run = runOf(commit);
+            Optional<String> run = chain.runOf(commit);
             if (run.isPresent()) {
                 report.finding(
                         "%s: commit %s names run %s, which the ledger lacks; it changed %s",
@@ -215,31 +218,10 @@ final class BranchCheck {
         }
     }
 
-    private void checkNote(Note expected) {
-        if (differs(expected)) {
-            report.finding(
-                    "%s: the note on commit %s is not the one that run %s wrote",
-                    branch, expected.commit(), expected.run());
-        }
-    }
-
-    private boolean differs(Note expected) {
-        return chain.indexOf(expected.commit()).isPresent()
-                && !repo.noteText(expected.commit()).equals(Optional.of(expected.text()));
-    }
-
-    private Optional<String> runOf(RevCommit commit) {
-        return Mark.fromTrailers(commit)
-                .map(Mark::platen)
-                .filter(writer -> writer.pipeline().equals(pipeline.name())
-                        && writer.branch().equals(branch))
-                .map(Mark.Writer::run);
-    }
-
     private Map<String, Integer> trailers() {
         Map<String, Integer> places = new HashMap<>();
         IntStream.range(0, chain.size())
-                .forEach(index -> runOf(chain.get(index)).ifPresent(run -> places.putIfAbsent(run, index)));
+                .forEach(index -> chain.runOf(chain.get(index)).ifPresent(run -> places.putIfAbsent(run, index)));
         return places;
     }
 }

@@ -51,7 +51,11 @@ public final class Verification {
             Function<String, BranchCheck> create = name -> new BranchCheck(
                     pipeline,
                     name,
-                    new Chain(target.repository(), Optional.ofNullable(refs.get(Constants.R_HEADS + name))),
+                    new Chain(
+                            pipeline.name(),
+                            name,
+                            target.repository(),
+                            Optional.ofNullable(refs.get(Constants.R_HEADS + name))),
                     repo,
                     history,
                     report);
@@ -62,7 +66,7 @@ public final class Verification {
                     .forEach(name -> branches.put(name, create.apply(name)));
             for (Run run : recorded) {
                 if (run.closed().isBefore(since)) {
-                    run.landed().forEach(landed -> branch.apply(landed.name()).pass(landed));
+                    run.landed().forEach(landed -> branch.apply(landed.name()).trust(run, landed));
                 } else {
                     checkRecords(run);
                     run.landed().forEach(landed -> branch.apply(landed.name()).check(run, landed));

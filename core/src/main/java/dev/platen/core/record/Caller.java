@@ -1,6 +1,7 @@
 package dev.platen.core.record;
 
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Who is behind a request: a token, or a person whom the OIDC provider vouches for. */
 public record Caller(String name, boolean mayOperate) {
@@ -17,5 +18,13 @@ public record Caller(String name, boolean mayOperate) {
         return given.filter(any -> equals(API_TOKEN) || equals(READ_TOKEN))
                 .map(claimed -> new Caller(name + " (" + Prose.line(claimed, MAX_NAME) + ")", mayOperate))
                 .orElse(this);
+    }
+
+    /** An event's sender, and for a token's holder, each of its two parts. */
+    public static Stream<String> namesIn(String sender) {
+        String start = API_TOKEN.name + " (";
+        return sender.startsWith(start) && sender.endsWith(")")
+                ? Stream.of(sender, API_TOKEN.name, sender.substring(start.length(), sender.length() - 1))
+                : Stream.of(sender);
     }
 }

@@ -6,9 +6,9 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.audit.index.AppDiff;
-import dev.platen.audit.index.Browser;
 import dev.platen.audit.index.Index;
 import dev.platen.audit.index.Page;
+import dev.platen.audit.index.Queries;
 import dev.platen.audit.index.RunSummary;
 import dev.platen.audit.replay.Outcome;
 import dev.platen.audit.replay.StatusBoard;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The index behind the API and the console, fed by real runs. */
-class BrowserTest {
+class QueriesTest {
     private static final AppId SHOP = new AppId("prod", "shop");
     private static final Page.Request ALL = new Page.Request(Optional.empty(), 100);
 
@@ -52,10 +52,10 @@ class BrowserTest {
         return rig.push();
     }
 
-    private Browser browser() {
+    private Queries queries() {
         var index = new Index();
         rig.topics.follow(index::learn);
-        return new Browser(new StatusBoard(List.of("shop"), rig.topics), index, rig.history);
+        return new Queries(new StatusBoard(List.of("shop"), rig.topics), index, rig.history);
     }
 
     @Test
@@ -63,7 +63,7 @@ class BrowserTest {
         Run run = write(TestRepo.configMap("a", "2"), TestRepo.configMap("c", "1"), secret("marker-two"));
         write(TestRepo.configMap("a", "3"));
 
-        AppDiff diff = browser().diff(run.id(), SHOP, ALL);
+        AppDiff diff = queries().diff(run.id(), SHOP, ALL);
         assertThat(diff.resources().items())
                 .extracting(part -> part.kind() + " " + part.resource())
                 .containsExactly(
@@ -76,7 +76,7 @@ class BrowserTest {
     void showsWhatAHeldChangeWouldDo() {
         Run held = write("");
         rig.poll();
-        assertThat(browser().diff(held.id(), SHOP, ALL).resources().items())
+        assertThat(queries().diff(held.id(), SHOP, ALL).resources().items())
                 .extracting(AppDiff.Part::kind)
                 .hasSize(3)
                 .containsOnly(ResourceChange.Kind.REMOVED);
@@ -86,7 +86,7 @@ class BrowserTest {
     void aRepeatedFailureIsOneEntryAndEndsWithARevert() {
         Run broken = write("{apiVersion: v1, kind: ConfigMap, metadata: {}}");
         rig.poll();
-        assertThat(browser().apps("shop")).singleElement().satisfies(app -> {
+        assertThat(queries().apps("shop")).singleElement().satisfies(app -> {
             assertThat(app.change().outcome()).isEqualTo(Outcome.FAILED);
             assertThat(app.since().id()).isEqualTo(broken.id());
             assertThat(app.published().orElseThrow().id())
@@ -95,8 +95,8 @@ class BrowserTest {
 
         rig.source.git("checkout", "HEAD~1", ".");
         assertThat(rig.push().apps()).isEmpty();
-        assertThat(browser().apps("shop").get(0).change().outcome()).isEqualTo(Outcome.PUBLISHED);
-        assertThat(browser().history("shop", SHOP, ALL).items())
+        assertThat(queries().apps("shop").get(0).change().outcome()).isEqualTo(Outcome.PUBLISHED);
+        assertThat(queries().history("shop", SHOP, ALL).items())
                 .extracting(Index.Step::outcome)
                 .containsExactly(Outcome.FAILED, Outcome.PUBLISHED);
     }
@@ -105,9 +105,9 @@ class BrowserTest {
     void pagesStayPutWhileRunsArrive() {
         IntStream.range(0, 3).forEach(any -> rig.poll());
         List<String> ids = Lists.reverse(rig.ledger.stream().map(Run::id).toList());
-        Page<RunSummary> first = browser().runs(Optional.empty(), new Page.Request(Optional.empty(), 2));
+        Page<RunSummary> first = queries().runs(Optional.empty(), new Page.Request(Optional.empty(), 2));
         rig.poll();
-        Page<RunSummary> second = browser().runs(Optional.empty(), new Page.Request(first.next(), 2));
+        Page<RunSummary> second = queries().runs(Optional.empty(), new Page.Request(first.next(), 2));
 
         assertThat(Iterables.concat(first.items(), second.items()))
                 .extracting(RunSummary::id)

@@ -1,6 +1,6 @@
 package dev.platen.audit.index;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -21,14 +21,12 @@ import dev.platen.core.record.Plan;
 import dev.platen.core.record.Prose;
 import dev.platen.core.record.Result;
 import dev.platen.core.record.Run;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Answers the questions of the API and the console. What does not exist is an {@link Unknown}. */
-public final class Browser {
+public final class Queries {
     private static final int RUNS_KEPT = 4;
 
     /** Something was asked for that the ledger does not have. */
@@ -47,7 +45,7 @@ public final class Browser {
     private final Cache<String, Opened> opened =
             CacheBuilder.newBuilder().maximumSize(RUNS_KEPT).build();
 
-    public Browser(StatusBoard board, Index index, History history) {
+    public Queries(StatusBoard board, Index index, History history) {
         this.board = board;
         this.index = index;
         this.history = history;
@@ -68,14 +66,16 @@ public final class Browser {
                 .orElseThrow(() -> new Unknown("there is no pipeline " + name));
     }
 
-    /** Those of the pipeline's present environments that have not been removed. */
+    /** Those on the present branches of the pipeline's environments that have not been removed. */
     public List<AppState> apps(String pipeline) {
-        Set<String> environments = pipeline(pipeline).environments().stream()
-                .map(Status.EnvironmentStatus::name)
-                .collect(toSet());
+        Map<String, String> branches = pipeline(pipeline).environments().stream()
+                .collect(
+                        toMap(Status.EnvironmentStatus::name, Status.EnvironmentStatus::branch, (first, last) -> last));
         return index.apps(pipeline).stream()
                 .filter(app -> app.change().outcome() != Outcome.REMOVED
-                        && environments.contains(app.change().environment()))
+                        && app.change()
+                                .branch()
+                                .equals(branches.get(app.change().environment())))
                 .toList();
     }
 
@@ -116,11 +116,12 @@ public final class Browser {
         return Page.of(
                         Change.in(found.run()).stream()
                                 .filter(change -> only.map(change.id()::equals).orElse(true)),
-                        change -> change.outcome().before(change.id() + "/" + change.folder()),
+                        change -> change.outcome().sortKey(change.id() + "/" + change.folder()),
                         request)
                 .map(change -> new RunDetail.Item(
                         change,
                         Optional.ofNullable(found.renders().get(change.id()))
+                                .filter(task -> task.folder().equals(change.folder()))
                                 .map(Plan.Render::reasons)
                                 .orElse(List.of())));
     }
@@ -130,7 +131,7 @@ public final class Browser {
         Run run = found.run();
         AppOutcome outcome = run.apps()
                 .filter(any -> any.app().equals(app))
-                .min(Comparator.comparing(Outcome::of))
+                .reduce(Outcome::weightier)
                 .orElseThrow(() -> new Unknown("run %s did nothing to %s".formatted(id, app)));
         Optional<AppHistory.Entry> earlier = index.before(run, app);
         Folder before = earlier.flatMap(entry -> entry.result()
