@@ -5,13 +5,17 @@ environments:
   prod: {branch: env/prod, kubeVersion: 1.33.0}
 
 apps:
-  # A Helm chart with a file:// dependency, and a values file for each environment.
+  # A Helm chart with a file:// dependency, a values file for each environment, and edits that the chart has no values for.
   - name: shop
     namespace: shop
     source:
       path: charts/shop
       helm:
         valueFiles: ["/envs/${PLATEN_ENV}/shop.yaml"]
+    transforms:
+      - kustomize:
+          commonAnnotations: {example.com/environment: "${PLATEN_ENV}"}
+          patches: [{path: edits/priority.yaml, target: {kind: Deployment}}]
 
   # Kustomize overlays on a shared base.
   - name: cart
@@ -26,3 +30,23 @@ apps:
     layout: single
     source:
       path: policies
+
+  # Jsonnet, with a library of the repo's and the one that comes with Platen.
+  - name: search
+    namespace: shop
+    source:
+      path: search
+      directory:
+        jsonnet:
+          libs: [lib]
+          tlas: [{name: env, value: "${PLATEN_ENV}"}]
+
+  # An operator's release: every resource stamped with the version, in files numbered in apply order.
+  - name: operator
+    namespace: vouchers
+    environments: [prod]
+    layout: numbered
+    source:
+      path: operator
+    transforms:
+      - release: {version: 1.4.0}

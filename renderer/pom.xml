@@ -30,6 +30,18 @@
       <artifactId>commons-compress</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.databricks</groupId>
+      <artifactId>sjsonnet_2.13</artifactId>
+      <version>0.4.9</version>
+      <exclusions>
+        <!-- Kafka brings its own. -->
+        <exclusion>
+          <groupId>org.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>dev.platen</groupId>
       <artifactId>platen-core</artifactId>
       <type>test-jar</type>

@@ -476,4 +476,27 @@ class PublishingTest {
             assertThat(rig.push().needsRetry()).isTrue();
         }
     }
+
+    @Test
+    void anImportedFileRendersExactlyItsImportersAndARecursionFailsAlone() {
+        String program =
+                "{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 'a'}, data: {value: import '../lib/%s.libsonnet'}}";
+        rig.source
+                .write("lib/one.libsonnet", "'1'")
+                .write("lib/two.libsonnet", "'2'")
+                .write("lib/both.libsonnet", "import 'one.libsonnet'");
+        List.of("one", "two", "both")
+                .forEach(name -> rig.source.write(name + "/main.jsonnet", program.formatted(name)));
+        rig.source.write(
+                "platen.yaml",
+                Stream.of("one", "two", "both")
+                        .map("{name: %1$s, source: {path: %1$s}}"::formatted)
+                        .collect(joining(", ", "{version: 1, environments: {lab: {branch: lab}}, apps: [", "]}")));
+        rig.push();
+
+        rig.source.write("lib/one.libsonnet", "'changed'");
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Published lab/one", "Published lab/both");
+        rig.source.write("lib/two.libsonnet", "'changed'").write("lib/both.libsonnet", "local f(x) = f(x); f(1)");
+        assertThat(Rig.outcomes(rig.push())).containsExactly("Published lab/two", "Failed lab/both");
+    }
 }

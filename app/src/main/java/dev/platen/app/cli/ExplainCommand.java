@@ -54,6 +54,7 @@ final class ExplainCommand extends LocalCommand {
         facts.sources()
                 .forEach(source ->
                         row("Source", source.kind() + " " + (source.where().isEmpty() ? "." : source.where())));
+        facts.transforms().forEach(transform -> row("Transform", transform.kind()));
         recipe.pins().forEach((reference, pinned) -> row("Pinned", reference + " at " + pinned));
         facts.tools().forEach((tool, version) -> row("Tool", tool + " " + version));
         facts.variables().forEach((variable, value) -> row("Variable", variable + "=" + value));

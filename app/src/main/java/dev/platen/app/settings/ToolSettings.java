@@ -18,11 +18,17 @@ public record ToolSettings(Map<String, Path> programs, Limits limits) {
                         Stream.of(Toolbox.HELM, Toolbox.KUSTOMIZE, Toolbox.HELMFILE, "bwrap"),
                         settings.below(TOOLS).filter(name -> name.startsWith(Toolbox.KUSTOMIZE + "-")))
                 .forEach(name -> settings.file(TOOLS + "." + name).ifPresent(program -> programs.put(name, program)));
+        String memory = "platen.limits.jsonnet-memory";
+        long heap = settings.bytes(memory).orElse(Limits.DEFAULT.heapBytes());
+        if (heap < 32 << 20) {
+            throw settings.error(memory, "expected at least 32M");
+        }
         return new ToolSettings(
                 programs,
                 new Limits(
                         settings.duration("platen.limits.render-time").orElse(Limits.DEFAULT.time()),
-                        settings.bytes("platen.limits.render-output").orElse(Limits.DEFAULT.outputBytes())));
+                        settings.bytes("platen.limits.render-output").orElse(Limits.DEFAULT.outputBytes()),
+                        heap));
     }
 
     public Toolbox toolbox(Path scratch) {

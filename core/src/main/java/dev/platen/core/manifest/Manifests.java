@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import dev.platen.core.record.Fault;
+import dev.platen.core.record.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,9 +25,14 @@ public final class Manifests {
 
     /** The resources of a stream, in order. Empty documents are dropped, and lists give their items. */
     public static List<Resource> read(String file, byte[] stream) {
-        return Yaml.split(file, Yaml.text(file, stream)).stream()
-                .flatMap(document -> read(document).stream())
-                .toList();
+        // JSON may hold characters that YAML refuses.
+        return Optional.of(stream)
+                .filter(any -> file.endsWith(".json"))
+                .flatMap(json -> Json.tryRead(json, JsonNode.class))
+                .map(value -> of(value, file))
+                .orElseGet(() -> Yaml.split(file, Yaml.text(file, stream)).stream()
+                        .flatMap(document -> read(document).stream())
+                        .toList());
     }
 
     public static List<Resource> read(Yaml.Document document) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -70,6 +71,34 @@ public record Resource(ObjectNode object, String text, String origin) {
                         Ids.sha256(object.toString()));
     }
 
+    public boolean is(String group, String kind) {
+        return kind().equals(kind) && group().equals(group);
+    }
+
+    /** Whether it is one of Kubernetes' own kinds. */
+    public boolean isBuiltIn() {
+        return Kinds.isBuiltIn(group(), kind());
+    }
+
+    /** A copy with {@code edit} applied, and written anew. */
+    public Resource edited(Consumer<ObjectNode> edit) {
+        ObjectNode copy = object.deepCopy();
+        edit.accept(copy);
+        return copy.equals(object) ? this : new Resource(copy, Yaml.write(copy), origin);
+    }
+
+    /** The mapping at the end of {@code path}. What is missing or null on the way is made. */
+    public static ObjectNode mapping(ObjectNode from, String... path) {
+        ObjectNode node = from;
+        for (String key : path) {
+            if (node.hasNonNull(key) && !node.path(key).isObject()) {
+                throw Fault.user("%s: '%s' must be a mapping", String.join(".", path), key);
+            }
+            node = node.withObjectProperty(key);
+        }
+        return node;
+    }
+
     public boolean isClusterScoped() {
         return Kinds.isClusterScoped(group(), kind());
     }
@@ -89,7 +118,7 @@ public record Resource(ObjectNode object, String text, String origin) {
     }
 
     public boolean isSecret() {
-        return kind().equals("Secret") && group().isEmpty();
+        return is("", "Secret");
     }
 
     /** A Secret's values, each under a name such as {@code Secret login (password)}. */

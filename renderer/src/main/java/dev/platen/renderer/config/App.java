@@ -17,8 +17,10 @@ public record App(
         String namespace,
         String project,
         List<Field> sources,
+        List<Field> transforms,
         List<String> inputs,
         Layout layout,
+        Format format,
         Secrets secrets,
         Unstable unstable) {
 
@@ -30,7 +32,14 @@ public record App(
 
     public enum Layout {
         SPLIT,
-        SINGLE
+        SINGLE,
+        NUMBERED
+    }
+
+    /** Of the files of a numbered layout. */
+    public enum Format {
+        YAML,
+        JSON
     }
 
     /** What to do about a Secret that holds a value. */

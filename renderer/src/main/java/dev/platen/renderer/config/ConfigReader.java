@@ -52,8 +52,10 @@ public final class ConfigReader {
             List<Field> environments,
             Optional<Field> source,
             List<Field> sources,
+            List<Field> transforms,
             List<String> inputs,
             Optional<App.Layout> layout,
+            Optional<App.Format> format,
             Optional<App.Secrets> secrets,
             Optional<App.Unstable> unstable) {}
 
@@ -159,6 +161,11 @@ public final class ConfigReader {
         String name = entry.name().text();
         checkName(name, entry.name());
         List<Field> sources = sourcesOf(entry, field);
+        entry.transforms().forEach(transform -> transform.as(TransformSettings.class));
+        if (entry.format().equals(Optional.of(App.Format.JSON))
+                && !entry.layout().equals(Optional.of(App.Layout.NUMBERED))) {
+            throw field.near("format").error("json needs 'layout: numbered'");
+        }
         for (Environment environment : environmentsOf(entry, field)) {
             String namespace = environment.expand(entry.namespace().orElse(""));
             if (!namespace.matches("([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)?")) {
@@ -170,8 +177,10 @@ public final class ConfigReader {
                     namespace,
                     entry.project().orElse("default"),
                     sources,
+                    entry.transforms(),
                     entry.inputs(),
                     entry.layout().orElse(App.Layout.SPLIT),
+                    entry.format().orElse(App.Format.YAML),
                     entry.secrets().orElse(App.Secrets.REJECT),
                     entry.unstable().orElse(App.Unstable.WARN));
             if (apps.size() == MAX_APPS) {

@@ -1,6 +1,5 @@
 package dev.platen.renderer.config;
 
-import java.util.List;
 import java.util.Optional;
 
 /** Argo CD's {@code source.directory}. */
@@ -9,9 +8,4 @@ public record DirectorySettings(
         Optional<String> include,
         Optional<String> exclude,
         boolean disableExtensionFilter,
-        Optional<Jsonnet> jsonnet) {
-
-    public record Jsonnet(List<Variable> extVars, List<Variable> tlas, List<String> libs) {}
-
-    public record Variable(String name, String value, boolean code) {}
-}
+        Optional<JsonnetSettings> jsonnet) {}

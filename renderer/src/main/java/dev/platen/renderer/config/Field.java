@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.FormatMethod;
 import dev.platen.core.manifest.YamlNode;
 import dev.platen.core.manifest.YamlNode.Mapping;
@@ -32,7 +33,12 @@ public record Field(String path, YamlNode node) {
 
     @FormatMethod
     public Fault error(String format, Object... arguments) {
-        return Fault.user("%s: %s%s", node.at(), path.isEmpty() ? "" : path + ": ", format.formatted(arguments));
+        return Fault.user("%s: %s", place(), format.formatted(arguments));
+    }
+
+    /** The file, line and key. */
+    public String place() {
+        return node.at() + (path.isEmpty() ? "" : ": " + path);
     }
 
     /** The field under {@code key}, or this one if there is none: the best place to report a problem with it. */
@@ -72,6 +78,7 @@ public record Field(String path, YamlNode node) {
      * Binds to a record. A component that is a list, a map, an {@code Optional} or a boolean may be left out; one of
      * type {@code Field} is bound later. Keys that start with {@code x-} are free, as a place for anchors.
      */
+    @CanIgnoreReturnValue
     public <R extends Record> R as(Class<R> type) {
         return type.cast(record(type));
     }

@@ -38,7 +38,7 @@ final class Explainer {
         List<String> reasons = new ArrayList<>();
         all.stream().limit(SHOWN).forEach(reason -> reasons.add(Prose.line(reason, MAX_LENGTH)));
         if (all.isEmpty()) {
-            reasons.add("an earlier change is not yet published, or the server's settings changed");
+            reasons.add("an earlier change was held, paused or failing, or the server's settings changed");
         } else if (all.size() > SHOWN) {
             reasons.add("and " + (all.size() - SHOWN) + " more");
         }

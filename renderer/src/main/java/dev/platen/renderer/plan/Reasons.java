@@ -37,6 +37,10 @@ public final class Reasons {
             flat.put(prefix + "location", TextNode.valueOf(source.where()));
             Json.tree(source.settings()).forEachEntry((key, value) -> flat.put(prefix + key, value));
         }
+        for (int i = 0; i < facts.transforms().size(); i++) {
+            Recipe.SourceFacts transform = facts.transforms().get(i);
+            flat.put("transforms[%d].%s".formatted(i, transform.kind()), Json.tree(transform.settings()));
+        }
         return flat;
     }
 

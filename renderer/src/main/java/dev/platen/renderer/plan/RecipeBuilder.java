@@ -8,6 +8,8 @@ import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Field;
 import dev.platen.renderer.config.RepoFiles;
 import dev.platen.renderer.config.SourceSettings;
+import dev.platen.renderer.config.TransformSettings;
+import dev.platen.renderer.jsonnet.Program;
 import dev.platen.renderer.remote.Archive;
 import dev.platen.renderer.remote.Reference;
 import dev.platen.renderer.remote.Resolver;
@@ -20,6 +22,7 @@ import dev.platen.renderer.source.Source;
 import dev.platen.renderer.source.helm.HelmSource;
 import dev.platen.renderer.source.kustomize.KustomizeSource;
 import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.transform.Stage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -45,6 +48,9 @@ final class RecipeBuilder {
     private final Map<String, String> pins = new TreeMap<>();
     private final List<Recipe.SourceFacts> sources = new ArrayList<>();
     private final List<Source.Render> renders = new ArrayList<>();
+
+    private final List<Recipe.SourceFacts> transforms = new ArrayList<>();
+    private final List<Stage> stages = new ArrayList<>();
 
     /** By the label that tells a source's inputs from those of the others. */
     private final Map<String, Inputs> inputs = new LinkedHashMap<>();
@@ -73,7 +79,20 @@ final class RecipeBuilder {
                 addLocal(label, app.sources().get(i), source);
             }
         }
-        return new Recipe(app, facts(), pins, List.copyOf(renders));
+        app.transforms().forEach(field -> addTransform(field, declared.get(0)));
+        return new Recipe(app, facts(), pins, List.copyOf(renders), List.copyOf(stages));
+    }
+
+    /** Its files are those of the run's commit, wherever the sources are. */
+    private void addTransform(Field field, SourceSettings first) {
+        String label = "transforms[" + stages.size() + "] ";
+        TransformKind kind = TransformKind.of(field.as(TransformSettings.class));
+        String place = field.near(kind.name()).place();
+        Context context = context(first, Origin.Kind.OWN_BRANCH, snapshot.commit());
+        contexts.put(label, context);
+        Inputs files = open(label, snapshot.at("", ""));
+        stages.add(new Stage(place, Fault.at(place, () -> kind.transform().prepare(files, context))));
+        transforms.add(new Recipe.SourceFacts(kind.name(), "", kind.settings()));
     }
 
     private Recipe.Facts facts() {
@@ -96,12 +115,14 @@ final class RecipeBuilder {
                 app.id(),
                 app.namespace(),
                 app.layout(),
+                Optional.of(app.format()).filter(App.Format.JSON::equals),
                 app.secrets(),
                 app.unstable(),
                 app.inputs(),
                 epoch,
                 setup.options().cacheEpoch());
-        return new Recipe.Facts(Recipe.FORMAT, settings, List.copyOf(sources), variables, tools, files);
+        return new Recipe.Facts(
+                Recipe.FORMAT, settings, List.copyOf(sources), List.copyOf(transforms), variables, tools, files);
     }
 
     private void addRef(String name, SourceSettings source) {
@@ -137,6 +158,9 @@ final class RecipeBuilder {
             Stream.of(Toolbox.KUSTOMIZE, Toolbox.HELMFILE).forEach(context::tool);
             source.kustomize().ifPresent(settings -> KustomizeSource.tool(settings, context));
             context.operatorVariables();
+        }
+        if (source.directory().isPresent()) {
+            Program.use(context);
         }
         source.helm().ifPresent(settings -> HelmSource.nameLocalValues(settings, context));
         contexts.put(label, context);
@@ -217,7 +241,7 @@ final class RecipeBuilder {
         if (path.startsWith("/")) {
             throw field.error("%s is absolute; give the path from the repo's root", path);
         }
-        return Fault.at(field.node().at() + ": " + field.path(), () -> inputs.find(RepoFiles.resolve("", path)))
+        return Fault.at(field.place(), () -> inputs.find(RepoFiles.resolve("", path)))
                 .filter(Entry::isFolder)
                 .orElseThrow(() -> field.error("the folder %s does not exist", path));
     }

@@ -10,6 +10,7 @@ import dev.platen.renderer.config.HelmSettings;
 import dev.platen.renderer.config.HelmfileSettings;
 import dev.platen.renderer.config.KustomizeSettings;
 import dev.platen.renderer.config.SourceSettings;
+import dev.platen.renderer.kustomize.Build;
 import dev.platen.renderer.source.Inputs;
 import dev.platen.renderer.source.Source;
 import dev.platen.renderer.source.directory.DirectorySource;
@@ -29,7 +30,7 @@ record SourceKind(String name, Record settings, Source source) {
         List<String> markers = settings.namesItsTool()
                 ? List.of()
                 : inputs.children(folder).stream().map(Entry::name).toList();
-        if (settings.kustomize().isPresent() || markers.stream().anyMatch(KustomizeSource.FILE_NAMES::contains)) {
+        if (settings.kustomize().isPresent() || markers.stream().anyMatch(Build.FILE_NAMES::contains)) {
             KustomizeSettings kustomize = orDefault(settings.kustomize(), KustomizeSettings.class);
             return new SourceKind("kustomize", kustomize, new KustomizeSource(folder, kustomize));
         }

@@ -31,6 +31,8 @@ public final class Context {
     /** Go's {@code os.Expand}, where a digit or one of a few signs is a name by itself. */
     private static final Pattern VARIABLE = Pattern.compile("\\$(?:\\{([^}]*)}|([*#$@!?0-9-]|[A-Za-z0-9_]+))");
 
+    private static final Pattern KNOWN = Pattern.compile("\\$\\{(PLATEN|ARGOCD_APP)_\\w+}");
+
     /**
      * Where a source's files come from.
      *
@@ -115,6 +117,11 @@ public final class Context {
         });
     }
 
+    /** For text in which {@code $} has other uses: only Platen's and Argo CD's own variables count, and only in braces. */
+    public String expandKnown(String text) {
+        return KNOWN.matcher(text).replaceAll(match -> Matcher.quoteReplacement(expand(match.group())));
+    }
+
     @CanIgnoreReturnValue
     public Map<String, String> buildVariables(Predicate<String> wanted) {
         Map<String, String> chosen = Maps.filterKeys(origin.variables(), wanted::test);
@@ -150,6 +157,11 @@ public final class Context {
 
     public Tool tool(String name, String version) {
         return use(setup.toolbox().tool(name, version));
+    }
+
+    /** For a tool that is part of Platen. */
+    public void builtIn(String name, String version) {
+        toolsUsed.put(name, version);
     }
 
     /** No revision covers this, so it is only for things that cannot change the output. */

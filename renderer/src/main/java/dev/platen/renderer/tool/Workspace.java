@@ -139,6 +139,20 @@ public final class Workspace implements AutoCloseable {
         return new Launch.Exit(status, Files.readAllBytes(out), withoutScratchPaths(message.strip()));
     }
 
+    public Limits limits() {
+        return limits;
+    }
+
+    /** Has a child JVM that runs {@code main} answer a line of JSON. Throws a {@link Fault} for a kill or a limit. */
+    public String ask(String name, Class<?> main, String line) throws IOException {
+        long start = System.nanoTime();
+        try {
+            return ChildJvms.of(main, limits).ask(name, line, timeLeft);
+        } finally {
+            timeLeft = timeLeft.minusNanos(System.nanoTime() - start);
+        }
+    }
+
     @Override
     public void close() {
         try {

@@ -1,11 +1,13 @@
 package dev.platen.renderer.worker;
 
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Maps;
 import dev.platen.core.manifest.Manifests;
 import dev.platen.core.manifest.Resource;
 import dev.platen.core.manifest.ResourceId;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Folder;
+import dev.platen.core.record.Json;
 import dev.platen.renderer.config.App;
 import java.util.List;
 import java.util.SortedMap;
@@ -13,14 +15,25 @@ import java.util.TreeMap;
 
 /** Puts an app's resources in files. */
 final class Layouts {
-
     private Layouts() {}
+
+    /** The order of the app as one stream: the tool's, unless the layout has its own. */
+    static List<Resource> order(App app, List<Resource> resources) {
+        return app.layout() == App.Layout.NUMBERED
+                ? List.copyOf(Numbering.name(resources, "yaml").values())
+                : resources;
+    }
 
     static Folder of(App app, List<Resource> resources) {
         return new Folder(
                 switch (app.layout()) {
                     case SINGLE -> ImmutableSortedMap.of("manifest.yaml", Manifests.join(resources));
                     case SPLIT -> filePerResource(app, resources);
+                    case NUMBERED ->
+                        app.format() == App.Format.JSON
+                                ? Maps.transformValues(
+                                        Numbering.name(resources, "json"), resource -> Json.indented(resource.object()))
+                                : Maps.transformValues(Numbering.name(resources, "yaml"), Resource::text);
                 });
     }
 

@@ -18,6 +18,7 @@ import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.source.Source;
 import dev.platen.renderer.tool.Toolbox;
 import dev.platen.renderer.tool.Workspace;
+import dev.platen.renderer.transform.Stage;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -91,8 +92,17 @@ public record Rendering(
                                 .map(Recipe.SourceFacts::kind)
                                 .collect(joining(" and ")));
             }
-            List<Resource> allowed = SecretCheck.apply(app, List.copyOf(resources.values()), workspace::warn);
-            return new Pass(allowed, workspace.variations(), workspace.warnings());
+            List<Resource> transformed = List.copyOf(resources.values());
+            for (Stage stage : recipe.stages()) {
+                transformed = Duplicates.fold(stage.apply(transformed, workspace, lock), app.namespace());
+            }
+            if (transformed.isEmpty() && !resources.isEmpty()) {
+                workspace.warn("no resources are left after the transforms");
+            }
+            return new Pass(
+                    Layouts.order(app, SecretCheck.apply(app, transformed, workspace::warn)),
+                    workspace.variations(),
+                    workspace.warnings());
         } catch (IOException e) {
             throw Fault.passing("cannot use the scratch folder: %s", e);
         }

@@ -3,6 +3,7 @@ package dev.platen.renderer.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.platen.core.testing.TestRepo;
 import dev.platen.renderer.Project;
 import dev.platen.renderer.tool.Limits;
 import java.io.IOException;
@@ -115,5 +116,15 @@ class RevisionTest {
     void namesABadPath(String path, String message) {
         assertThatThrownBy(() -> project.recipe("source: {path: " + path + "}"))
                 .hasMessage("platen.yaml:7: apps[0].source.path: " + message);
+    }
+
+    /** Another value would render every user's apps again, and keep their history from being verified. */
+    @Test
+    void aRevisionStaysTheSameAcrossReleases(@TempDir Path temp) {
+        var plain = new Project(temp);
+        plain.repo.write("app/map.yaml", TestRepo.configMap("map", "1"));
+        assertThat(plain.recipe("source: {path: app, directory: {jsonnet: {libs: [lib]}}}")
+                        .revision())
+                .isEqualTo("29eac9e65c45ea890a6469b54320d7a1af2779e95601d5e3cdbc7ff72e8ba2ab");
     }
 }

@@ -14,11 +14,14 @@ import dev.platen.core.record.Json;
 import dev.platen.renderer.check.ArgoTraps;
 import dev.platen.renderer.config.DirectorySettings;
 import dev.platen.renderer.config.Glob;
+import dev.platen.renderer.config.JsonnetSettings;
+import dev.platen.renderer.jsonnet.Program;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.source.Inputs;
 import dev.platen.renderer.source.Source;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +30,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A folder of plain manifests, read by Argo CD's rules. */
+/** A folder of plain manifests and Jsonnet programs, read by Argo CD's rules. */
 public record DirectorySource(Entry folder, DirectorySettings settings) implements Source {
 
     private static final Pattern MANIFEST = Pattern.compile("(?s).*\\.(yaml|yml|json|jsonnet)");
@@ -44,15 +47,33 @@ public record DirectorySource(Entry folder, DirectorySettings settings) implemen
                 .filter(included.and(excluded.negate()))
                 .map(name -> GitTree.join(folder.path(), name))
                 .forEach(path -> files.put(path, inputs.addFile(path)));
+        Map<String, Program> programs = new HashMap<>();
+        files.forEach((path, file) -> file.filter(any -> path.endsWith(".jsonnet"))
+                .ifPresent(any -> programs.put(
+                        path,
+                        new Program(
+                                path,
+                                folder.path(),
+                                settings.jsonnet().orElse(JsonnetSettings.NONE),
+                                inputs,
+                                context))));
         return (workspace, lock) -> {
             List<Resource> resources = new ArrayList<>();
-            files.forEach((path, file) -> {
-                Optional<List<Resource>> read = file.flatMap(present -> read(path, inputs.read(present)));
+            for (var file : files.entrySet()) {
+                String path = file.getKey();
+                Optional<String> text = file.getValue().map(present -> Yaml.text(path, inputs.read(present)));
+                if (text.filter(found -> found.contains(ArgoTraps.SKIP_MARKER)).isPresent()) {
+                    continue;
+                }
+                Program program = programs.get(path);
+                Optional<List<Resource>> read = program != null
+                        ? Optional.of(program.run(workspace))
+                        : text.flatMap(found -> read(path, found));
                 read.ifPresent(resources::addAll);
                 if (read.isEmpty() && !path.contains(".argocd-source")) {
                     workspace.warn("passed over %s, which is no manifest".formatted(path));
                 }
-            });
+            }
             return resources;
         };
     }
@@ -76,15 +97,7 @@ public record DirectorySource(Entry folder, DirectorySettings settings) implemen
     }
 
     /** Empty for a file that is some other data. */
-    private static Optional<List<Resource>> read(String path, byte[] bytes) {
-        String text = Yaml.text(path, bytes);
-        if (text.contains(ArgoTraps.SKIP_MARKER)) {
-            return Optional.of(List.of());
-        }
-        if (path.endsWith(".jsonnet")) {
-            throw Fault.user(
-                    "%s: this release does not evaluate Jsonnet; leave the file out with directory.exclude", path);
-        }
+    private static Optional<List<Resource>> read(String path, String text) {
         return path.endsWith(".json") ? readJson(path, text) : readYaml(path, text);
     }
 

@@ -3,13 +3,13 @@ package dev.platen.renderer.source.kustomize;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.collect.Lists;
 import dev.platen.core.git.GitTree.Entry;
-import dev.platen.core.manifest.Manifests;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Json;
 import dev.platen.renderer.config.KustomizeSettings;
+import dev.platen.renderer.kustomize.Build;
+import dev.platen.renderer.kustomize.Closure;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.source.Inputs;
 import dev.platen.renderer.source.Source;
@@ -23,8 +23,6 @@ import java.util.Optional;
 
 /** A kustomization, edited as Argo CD edits it, then built. */
 public record KustomizeSource(Entry folder, KustomizeSettings settings) implements Source {
-
-    public static final List<String> FILE_NAMES = List.of("kustomization.yaml", "kustomization.yml", "Kustomization");
 
     public static Tool tool(KustomizeSettings settings, Context context) {
         return settings.version()
@@ -47,36 +45,17 @@ public record KustomizeSource(Entry folder, KustomizeSettings settings) implemen
                         closure.addResource(from, path, "kustomize.components") || !settings.ignoreMissingComponents())
                 .toList();
         List<List<String>> edits = new Edits(settings, context).commands();
-        // A remote base may turn out to hold a chart.
-        Optional<Tool> helm = closure.charts().isEmpty() && closure.remotes().isEmpty()
-                ? Optional.empty()
-                : Optional.of(context.tool(Toolbox.HELM));
-        List<String> helmFlags = helm.map(tool -> helmFlags(tool, context)).orElse(List.of());
-        return (workspace, lock) -> {
-            Path root = inputs.checkOut(workspace);
-            Path directory = root.resolve(folder.path());
+        var build =
+                new Build(kustomize, inputs, closure, folder, context, settings.kubeVersion(), settings.apiVersions());
+        return (workspace, lock) -> build.run(workspace, lock, directory -> {
             for (List<String> edit : edits) {
                 workspace.run(kustomize, directory, edit);
             }
-            append(file.path(), root.resolve(file.path()), components);
-            var localizer = new Localizer(workspace, lock);
-            localizer.localize(closure, root);
-            List<String> build = Lists.newArrayList("build", ".");
-            build.addAll(localizer.needsHelm() ? helmFlags : List.of());
-            return Manifests.read(
-                    "kustomize's output",
-                    workspace.run(kustomize, directory, build, helm.stream().toArray(Tool[]::new)));
-        };
-    }
-
-    private List<String> helmFlags(Tool helm, Context context) {
-        List<String> flags = Lists.newArrayList("--enable-helm", "--helm-command=" + helm.program());
-        settings.kubeVersion()
-                .or(context::kubeVersion)
-                .ifPresent(version -> flags.add("--helm-kube-version=" + version));
-        (settings.apiVersions().isEmpty() ? context.apiVersions() : settings.apiVersions())
-                .forEach(version -> flags.add("--helm-api-versions=" + version));
-        return flags;
+            append(
+                    file.path(),
+                    directory.resolve(Path.of("/" + folder.path()).relativize(Path.of("/" + file.path()))),
+                    components);
+        });
     }
 
     /** {@code kustomize edit} cannot give a patch all its options, and would fetch a remote component. */

@@ -246,13 +246,13 @@ class HelmSourceTest {
     @Test
     void stopsAtTheLimits() {
         prints("repeat 100000 \"x\"");
-        project.use(Map.of(), new Limits(Duration.ofSeconds(90), 50_000));
+        project.use(Map.of(), new Limits(Duration.ofSeconds(90), 50_000, 1 << 26));
         assertThatThrownBy(() -> value(""))
                 .hasMessage("helm wrote more than 50,000 bytes (platen.limits.render-output)");
 
         repo.write(
                 "charts/shop/templates/map.yaml", "{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}");
-        project.use(Map.of(), new Limits(Duration.ofSeconds(1), 50_000));
+        project.use(Map.of(), new Limits(Duration.ofSeconds(1), 50_000, 1 << 26));
         assertThatThrownBy(() -> value("")).hasMessage("helm took more than 1 s (platen.limits.render-time)");
     }
 }

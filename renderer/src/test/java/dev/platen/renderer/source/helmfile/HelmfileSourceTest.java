@@ -263,7 +263,7 @@ class HelmfileSourceTest {
                     "app/helmfile.yaml",
                     "repositories: [{name: r, url: '%s'}]\nreleases: [{name: a, chart: ../chart}]"
                             .formatted(charts.url("http")));
-            project.use(Map.of(), new Limits(Duration.ofSeconds(5), 1 << 20));
+            project.use(Map.of(), new Limits(Duration.ofSeconds(5), 1 << 20, 1 << 26));
             assertThatThrownBy(() -> project.render(APP)).hasMessageEndingWith("last asking " + charts.url("http"));
 
             project.use(Map.of(), Limits.DEFAULT);

@@ -1,4 +1,4 @@
-package dev.platen.renderer.source.kustomize;
+package dev.platen.renderer.kustomize;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;

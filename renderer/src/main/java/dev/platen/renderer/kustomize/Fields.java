@@ -1,4 +1,4 @@
-package dev.platen.renderer.source.kustomize;
+package dev.platen.renderer.kustomize;
 
 import com.google.common.base.Splitter;
 import dev.platen.core.manifest.YamlNode;

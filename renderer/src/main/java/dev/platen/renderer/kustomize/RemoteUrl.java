@@ -1,4 +1,4 @@
-package dev.platen.renderer.source.kustomize;
+package dev.platen.renderer.kustomize;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,7 +1,7 @@
-package dev.platen.renderer.source.kustomize;
+package dev.platen.renderer.kustomize;
 
-import static dev.platen.renderer.source.kustomize.Fields.paths;
-import static dev.platen.renderer.source.kustomize.Fields.select;
+import static dev.platen.renderer.kustomize.Fields.paths;
+import static dev.platen.renderer.kustomize.Fields.select;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -25,9 +25,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.eclipse.jgit.lib.ObjectId;
 
 /** Finds all that a kustomization reaches. A file that is missing is left for Kustomize to report. */
-final class Closure {
+public final class Closure {
 
     private static final int MAX_DEPTH = 100;
 
@@ -64,7 +65,7 @@ final class Closure {
      *
      * @param pluginsOf present if the resources here configure plugins: their paths start from the folder that runs them
      */
-    record From(Entry folder, Entry kustomization, Optional<Entry> pluginsOf) {}
+    public record From(Entry folder, Entry kustomization, Optional<Entry> pluginsOf) {}
 
     record RemoteUse(Entry folder, Entry kustomization, String url, boolean mayBeFolder) {}
 
@@ -78,7 +79,7 @@ final class Closure {
 
     private int depth;
 
-    Closure(Inputs inputs) {
+    public Closure(Inputs inputs) {
         this.inputs = inputs;
     }
 
@@ -92,13 +93,21 @@ final class Closure {
 
     /** Returns the kustomization's own file. */
     @CanIgnoreReturnValue
-    Optional<Entry> addKustomization(Entry folder) {
+    public Optional<Entry> addKustomization(Entry folder) {
         return visit(folder, Optional.empty());
+    }
+
+    /** For a kustomization that is not in the repo. Before the build, the caller writes it under the first of its names. */
+    public void addGenerated(Entry folder, YamlNode kustomization) {
+        inputs.addEmpty(folder);
+        var file =
+                new Entry(GitTree.join(folder.path(), Build.FILE_NAMES.get(0)), GitTree.Kind.FILE, ObjectId.zeroId());
+        follow(new From(folder, file, Optional.empty()), kustomization);
     }
 
     /** Returns whether it exists, or is remote. */
     @CanIgnoreReturnValue
-    boolean addResource(From from, String path, String origin) {
+    public boolean addResource(From from, String path, String origin) {
         if (RemoteUrl.isRemote(path) && from.pluginsOf().isEmpty()) {
             remotes.add(new RemoteUse(from.folder(), from.kustomization(), path, true));
             return true;
@@ -115,7 +124,7 @@ final class Closure {
         return found.isPresent();
     }
 
-    void addFile(From from, String path, String origin) {
+    public void addFile(From from, String path, String origin) {
         if (RemoteUrl.isRemote(path)) {
             remotes.add(new RemoteUse(from.folder(), from.kustomization(), path, false));
         } else {
@@ -126,7 +135,7 @@ final class Closure {
     @CanIgnoreReturnValue
     private Optional<Entry> visit(Entry folder, Optional<Entry> pluginsOf) {
         inputs.addEmpty(folder);
-        List<Entry> files = KustomizeSource.FILE_NAMES.stream()
+        List<Entry> files = Build.FILE_NAMES.stream()
                 .flatMap(name -> inputs.addFile(GitTree.join(folder.path(), name)).stream())
                 .toList();
         for (Entry file : files) {

@@ -1,0 +1,11 @@
+package dev.platen.renderer.config;
+
+import java.util.List;
+
+/** Argo CD's {@code directory.jsonnet}. {@code libs} are folders, from the repo's root. */
+public record JsonnetSettings(List<Variable> extVars, List<Variable> tlas, List<String> libs) {
+    public static final JsonnetSettings NONE = new JsonnetSettings(List.of(), List.of(), List.of());
+
+    /** {@code code} says that the value is Jsonnet, and not a string. */
+    public record Variable(String name, String value, boolean code) {}
+}

@@ -1,0 +1,28 @@
+package dev.platen.renderer.config;
+
+import dev.platen.core.record.Fault;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** An entry of an app's {@code transforms}. {@code kustomize} holds a kustomization's fields, which Kustomize checks. */
+public record TransformSettings(Optional<Field> kustomize, Optional<Jsonnet> jsonnet, Optional<Release> release) {
+
+    public TransformSettings {
+        if (Stream.of(kustomize, jsonnet, release).filter(Optional::isPresent).count() != 1) {
+            throw Fault.user(
+                    "give exactly one of kustomize, jsonnet and release; start each transform with its own '-'");
+        }
+    }
+
+    /** With {@code extVar}, the program finds the resources there, and need not be a function. */
+    public record Jsonnet(
+            String file,
+            Optional<String> extVar,
+            List<JsonnetSettings.Variable> extVars,
+            List<JsonnetSettings.Variable> tlas,
+            List<String> libs) {}
+
+    /** Without {@code images}, it is the first container of each Deployment that gets the tag. */
+    public record Release(String version, List<String> images) {}
+}

@@ -1,0 +1,52 @@
+package dev.platen.renderer.jsonnet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.io.Resources;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The Jsonnet that comes with Platen. */
+final class Bundled {
+    /** The folder that it appears to be in. An import looks there last. */
+    static final String ROOT = "<bundled>";
+
+    static final String STD = read("std.libsonnet");
+
+    private static final Map<String, String> LIBRARY = Stream.of(
+                    "kustomize",
+                    "kustomize/fields",
+                    "kustomize/generators",
+                    "kustomize/images",
+                    "kustomize/json-patch",
+                    "kustomize/paths",
+                    "kustomize/references",
+                    "kustomize/strategic-merge",
+                    "kustomize/vars")
+            .map("platen/%s.libsonnet"::formatted)
+            .collect(toMap(path -> ROOT + "/" + path, Bundled::read));
+
+    /** sjsonnet's, and a digest of all this, so that a change here renders the apps again. */
+    static final String VERSION =
+            "v0.4.9+" + Ids.sha256(STD + Json.text(LIBRARY)).substring(0, 8);
+
+    private Bundled() {}
+
+    static Optional<String> library(String path) {
+        return Optional.ofNullable(LIBRARY.get(path));
+    }
+
+    private static String read(String path) {
+        try {
+            return Resources.toString(Resources.getResource(Bundled.class, "/jsonnet/" + path), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

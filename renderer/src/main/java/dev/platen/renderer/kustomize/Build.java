@@ -1,0 +1,74 @@
+package dev.platen.renderer.kustomize;
+
+import com.google.common.collect.Lists;
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.manifest.Manifests;
+import dev.platen.core.manifest.Resource;
+import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.source.Context;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.tool.Tool;
+import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.tool.Workspace;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** One {@code kustomize build} of a folder, with all that it reaches among the inputs, and with no network. */
+public final class Build {
+    public static final List<String> FILE_NAMES = List.of("kustomization.yaml", "kustomization.yml", "Kustomization");
+
+    /** Changes a checkout before it is built. */
+    public interface Editor {
+        void edit(Path directory) throws IOException;
+    }
+
+    private final Tool kustomize;
+    private final Inputs inputs;
+    private final Closure closure;
+    private final Entry folder;
+    private final Optional<Tool> helm;
+    private final List<String> helmFlags = new ArrayList<>();
+
+    /** The closure must be complete. Without a version or APIs of its own, Helm is told the environment's. */
+    public Build(
+            Tool kustomize,
+            Inputs inputs,
+            Closure closure,
+            Entry folder,
+            Context context,
+            Optional<String> kubeVersion,
+            List<String> apiVersions) {
+        this.kustomize = kustomize;
+        this.inputs = inputs;
+        this.closure = closure;
+        this.folder = folder;
+        // A remote base may turn out to hold a chart.
+        this.helm = closure.charts().isEmpty() && closure.remotes().isEmpty()
+                ? Optional.empty()
+                : Optional.of(context.tool(Toolbox.HELM));
+        helm.ifPresent(tool -> {
+            Collections.addAll(helmFlags, "--enable-helm", "--helm-command=" + tool.program());
+            kubeVersion.or(context::kubeVersion).ifPresent(version -> helmFlags.add("--helm-kube-version=" + version));
+            (apiVersions.isEmpty() ? context.apiVersions() : apiVersions)
+                    .forEach(version -> helmFlags.add("--helm-api-versions=" + version));
+        });
+    }
+
+    public List<Resource> run(Workspace workspace, Lock lock, Editor editor, String... flags) throws IOException {
+        Path root = inputs.checkOut(workspace);
+        Path directory = root.resolve(folder.path());
+        editor.edit(directory);
+        var localizer = new Localizer(workspace, lock);
+        localizer.localize(closure, root);
+        List<String> build = Lists.newArrayList("build", ".");
+        Collections.addAll(build, flags);
+        build.addAll(localizer.needsHelm() ? helmFlags : List.of());
+        return Manifests.read(
+                "kustomize's output",
+                workspace.run(kustomize, directory, build, helm.stream().toArray(Tool[]::new)));
+    }
+}

@@ -1,0 +1,22 @@
+package dev.platen.renderer.plan;
+
+import dev.platen.renderer.config.TransformSettings;
+import dev.platen.renderer.transform.JsonnetTransform;
+import dev.platen.renderer.transform.KustomizeTransform;
+import dev.platen.renderer.transform.ReleaseTransform;
+import dev.platen.renderer.transform.Transform;
+
+/** One of an app's transforms, with what its revision covers of it. */
+record TransformKind(String name, Record settings, Transform transform) {
+
+    static TransformKind of(TransformSettings entry) {
+        return entry.kustomize()
+                .map(KustomizeTransform::new)
+                .map(transform -> new TransformKind("kustomize", transform.settings(), transform))
+                .or(() -> entry.jsonnet()
+                        .map(settings -> new TransformKind("jsonnet", settings, new JsonnetTransform(settings))))
+                .or(() -> entry.release()
+                        .map(settings -> new TransformKind("release", settings, new ReleaseTransform(settings))))
+                .orElseThrow();
+    }
+}

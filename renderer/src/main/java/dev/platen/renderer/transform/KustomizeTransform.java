@@ -1,0 +1,154 @@
+package dev.platen.renderer.transform;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Ascii;
+import dev.platen.core.manifest.Resource;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.manifest.YamlNode;
+import dev.platen.core.manifest.YamlNode.Mapping;
+import dev.platen.core.manifest.YamlNode.Scalar;
+import dev.platen.core.manifest.YamlNode.Sequence;
+import dev.platen.core.record.Fault;
+import dev.platen.renderer.config.Field;
+import dev.platen.renderer.kustomize.Build;
+import dev.platen.renderer.kustomize.Closure;
+import dev.platen.renderer.kustomize.Unnamed;
+import dev.platen.renderer.source.Context;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.tool.Workspace;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Runs the real Kustomize on the resources, from a kustomization that stands at the repo's root. */
+public record KustomizeTransform(Field fields) implements Transform {
+    private static final String INPUT = ".platen-resources.yaml";
+
+    /** Every other scalar of a kustomization is text, so that an unquoted {@code 1.30} stays as it was typed. */
+    private static final Set<String> NOT_TEXT = Set.of(
+            "count",
+            "index",
+            "create",
+            "immutable",
+            "disableNameSuffixHash",
+            "includeSelectors",
+            "includeTemplates",
+            "allowNameChange",
+            "allowKindChange",
+            "includeCRDs",
+            "skipTests",
+            "skipHooks",
+            "debug",
+            "devel");
+
+    private static final Set<String> MAPS_OF_TEXT = Set.of("commonLabels", "commonAnnotations", "pairs", "annotations");
+
+    /** The fields as Kustomize gets them. */
+    public record Settings(JsonNode kustomization) {}
+
+    public Settings settings() {
+        return new Settings(
+                typed(fields.node(), "", "", UnaryOperator.identity()).json());
+    }
+
+    @Override
+    public Step prepare(Inputs inputs, Context context) {
+        if (!(typed(fields.node(), "", "", context::expandKnown) instanceof Mapping kustomization)) {
+            throw Fault.user("expected a kustomization's fields");
+        }
+        var closure = new Closure(inputs);
+        closure.addGenerated(inputs.root(), kustomization);
+        var build = new Build(
+                context.tool(Toolbox.KUSTOMIZE), inputs, closure, inputs.root(), context, Optional.empty(), List.of());
+        return (resources, workspace, lock) -> {
+            ObjectNode whole = complete((ObjectNode) kustomization.json());
+            String input = Unnamed.stream(resources);
+            PatchProbe.Builder builder = variant -> build.run(workspace, lock, directory -> {
+                Files.writeString(directory.resolve(INPUT), input, StandardOpenOption.CREATE_NEW);
+                Files.writeString(
+                        directory.resolve(Build.FILE_NAMES.get(0)), Yaml.write(variant), StandardOpenOption.CREATE_NEW);
+            });
+            List<Resource> built =
+                    builder.build(whole).stream().map(Unnamed::restore).toList();
+            PatchProbe.unmatched(whole, builder)
+                    .forEach(patch -> workspace.warn("%s: %s.%s: the target matches nothing"
+                            .formatted(fields.node().at(), fields.path(), patch)));
+            warnOfStrandedReferences(whole, built, workspace);
+            return built;
+        };
+    }
+
+    private static ObjectNode complete(ObjectNode kustomization) {
+        if (kustomization.hasNonNull("resources")
+                && !kustomization.get("resources").isArray()) {
+            throw Fault.user("'resources' must be a list");
+        }
+        kustomization.withArrayProperty("resources").insert(0, INPUT);
+        kustomization.putIfAbsent("sortOptions", kustomization.objectNode().put("order", "fifo"));
+        return kustomization;
+    }
+
+    /** Kustomize gives a reference the hashed name only within one namespace, and charts often spell theirs out. */
+    private void warnOfStrandedReferences(ObjectNode kustomization, List<Resource> built, Workspace workspace) {
+        Map.of(
+                        "configMapGenerator",
+                        List.of("configMap", "configMapRef", "configMapKeyRef"),
+                        "secretGenerator",
+                        List.of("secret", "secretRef", "secretKeyRef"))
+                .entrySet()
+                .stream()
+                .sorted(Map.Entry.comparingByKey())
+                .forEach(kind -> kustomization
+                        .path(kind.getKey())
+                        .valueStream()
+                        .map(generator -> generator.path("name").asText())
+                        .filter(name -> built.stream()
+                                .noneMatch(resource -> resource.id("").name().equals(name)
+                                        && Ascii.equalsIgnoreCase(resource.kind() + "Generator", kind.getKey())))
+                        .forEach(name -> built.stream()
+                                .filter(resource -> kind.getValue().stream()
+                                        .flatMap(field -> resource.object().findValues(field).stream())
+                                        .anyMatch(reference -> reference
+                                                .path("name")
+                                                .asText(reference
+                                                        .path("secretName")
+                                                        .asText())
+                                                .equals(name)))
+                                .forEach(resource -> workspace.warn(
+                                        "%s still refers to %s without its hash; give the generator that resource's namespace"
+                                                .formatted(resource.id(""), name)))));
+    }
+
+    private static YamlNode typed(YamlNode node, String parent, String key, UnaryOperator<String> expand) {
+        if (node instanceof Sequence list) {
+            return new Sequence(
+                    node.at(),
+                    list.items().stream()
+                            .map(item -> typed(item, parent, key, expand))
+                            .toList());
+        } else if (node instanceof Mapping mapping && !key.equals("valuesInline")) {
+            Map<String, YamlNode.Entry> entries = new LinkedHashMap<>();
+            mapping.entries().forEach((name, entry) -> {
+                if (!(key.isEmpty() && name.startsWith("x-"))) {
+                    entries.put(
+                            name, new YamlNode.Entry(text(entry.key(), name), typed(entry.value(), key, name, expand)));
+                }
+            });
+            return new Mapping(node.at(), entries);
+        }
+        boolean keepsType = node.isNull() || (NOT_TEXT.contains(key) && !MAPS_OF_TEXT.contains(parent));
+        return node instanceof Scalar scalar && !keepsType ? text(scalar, expand.apply(scalar.text())) : node;
+    }
+
+    private static Scalar text(Scalar scalar, String text) {
+        return new Scalar(scalar.at(), text, TextNode.valueOf(text));
+    }
+}

@@ -1,0 +1,20 @@
+package dev.platen.renderer.transform;
+
+import dev.platen.core.manifest.Resource;
+import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.source.Context;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.tool.Workspace;
+import java.io.IOException;
+import java.util.List;
+
+/** One step from an app's resources to other resources. */
+public interface Transform {
+    /** Names the inputs, as a {@link Source} does, and returns what applies it. */
+    Step prepare(Inputs inputs, Context context);
+
+    interface Step {
+        /** It leaves its argument as it is. */
+        List<Resource> apply(List<Resource> resources, Workspace workspace, Lock lock) throws IOException;
+    }
+}
