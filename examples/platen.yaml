@@ -50,3 +50,20 @@ apps:
       path: operator
     transforms:
       - release: {version: 1.4.0}
+
+  # A Flux Kustomization, with its HelmRelease expanded. A chart from Git would make the whole repo an input.
+  - name: mailer
+    namespace: shop
+    environments: [prod]
+    inputs: [charts/worker/**]
+    source:
+      path: flux/cluster
+      flux: {kustomization: apps, helmReleases: expand}
+
+  # A Giant Swarm App. Without `chart`, a copy in this repo, the chart would come from the Catalog's registry.
+  - name: invoices
+    namespace: shop
+    environments: [prod]
+    source:
+      path: giantswarm
+      giantswarm: {app: invoices, chart: charts/worker}

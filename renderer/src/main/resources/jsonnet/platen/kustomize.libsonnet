@@ -1,5 +1,5 @@
-// Kustomize's edits as functions. Each gives a function that takes one object, or an array of them.
-// Only with an array can references follow an object that is renamed or moved.
+// Kustomize's edits as functions. Each gives a function that takes one object, or several in any shape.
+// Only among several can references follow an object that is renamed or moved.
 local generators = import 'kustomize/generators.libsonnet';
 local images = import 'kustomize/images.libsonnet';
 local jsonPatch = import 'kustomize/json-patch.libsonnet';
@@ -8,7 +8,15 @@ local references = import 'kustomize/references.libsonnet';
 local strategicMerge = import 'kustomize/strategic-merge.libsonnet';
 local vars = import 'kustomize/vars.libsonnet';
 
-local asArray(input) = if std.isArray(input) then input else [input];
+local isOne(input) = std.isObject(input) && (std.isString(std.get(input, 'kind')) || 'metadata' in input) && !std.isArray(std.get(input, 'items'));
+
+local asArray(input) =
+  if isOne(input) then [input]
+  else if input == null then []
+  else if std.isArray(input) then std.flatMap(asArray, input)
+  else
+    assert std.isObject(input) : 'expected Kubernetes objects, found a ' + std.type(input);
+    asArray(if 'kind' in input then input.items else std.objectValues(input));
 
 // Patches may be given as YAML, such as from importstr.
 local parsed(value) = if std.isString(value) then std.parseYaml(value) else value;
@@ -28,15 +36,15 @@ local parsed(value) = if std.isString(value) then std.parseYaml(value) else valu
   local each(edit) = function(input)
     local before = asArray(input);
     local after = references.follow(k.fields, before, std.map(generators.keepingHash(edit), before));
-    if std.isArray(input) then after else (after + [null])[0],
+    if isOne(input) then (after + [null])[0] else after,
 
   // Says which of the `patches` match nothing. One object alone is not expected to match them all.
   local unmatched(patches, input, matches) =
-    [patch for patch in patches if std.isArray(input) && !std.any([matches(patch, object) for object in input])],
+    [patch for patch in patches if !isOne(input) && !std.any([matches(patch, object) for object in asArray(input)])],
 
   local merging(table, map) = each(function(object)
     if map == {} then object
-    else paths.update(object, table, function(old) (if old == null then {} else old) + std.mapWithKey(function(key, value) std.toString(value), map))),
+    else paths.update(object, table, function(old) (if old == null then {} else old) + std.mapWithKey(function(key, value) if value == null then '' else std.toString(value), map))),
 
   local renaming(rename) = each(function(object)
     if paths.selects(k.fields.unprefixed, object) then object else paths.update(object, [{ path: 'metadata/name' }], rename)),
@@ -61,7 +69,7 @@ local parsed(value) = if std.isString(value) then std.parseYaml(value) else valu
   images(rules):: each(function(object) images(k.fields.images, rules, object)),
 
   patchesStrategicMerge(given):: function(input)
-    local patches = [patch for patch in std.flatMap(function(item) asArray(parsed(item)), given) if patch != null];
+    local patches = asArray(std.map(parsed, given));
     local matches(patch, object) = paths.isNamed(object, paths.target(patch));
     local missing = unmatched(patches, input, matches);
     assert missing == [] : 'patchesStrategicMerge: there is no %s' % paths.target(missing[0]);
@@ -71,7 +79,7 @@ local parsed(value) = if std.isString(value) then std.parseYaml(value) else valu
     ])(input),
 
   patchesJson6902(patches):: function(input)
-    local matches(patch, object) = paths.isNamed(object, patch.target);
+    local matches(patch, object) = paths.isNamed(object, paths.only('target', patch.target, 'group version kind name namespace'));
     std.foldl(
       function(result, patch)
         local patched = each(function(object) if matches(patch, object) then jsonPatch(object, parsed(patch.patch)) else object)(result);

@@ -25,6 +25,8 @@ local unquoted(text) =
   if last > 0 && text[0] == text[last] && std.member('"\'', text[0]) then text[1:last] else text;
 
 local pairs(spec) =
+  assert std.isObject(std.get(spec, 'files', {})) && std.all([std.member(file, '=') || std.member(file, '\n') || file == '' for file in std.get(spec, 'envs', [])]) :
+         '%s: envs and files take content, not paths; use importstr' % spec.name;
   [
     pair(if std.member(line, '=') then line else line + '=')
     for file in std.get(spec, 'envs', [])
@@ -59,8 +61,11 @@ local generate(kind, spec, options) =
     local edited = edit(unhashed(object));
     if 'unhashedName' in object && edited != null then hashed(edited) else edited,
 
-  add(fields, objects, kind, spec, common):
-    local own = std.get(spec, 'options', {});
+  add(fields, objects, kind, given, givenOptions):
+    local spec = paths.only(kind + ' generator', given, 'name namespace behavior type literals envs files options');
+    local checked(options) = paths.only('options', options, 'labels annotations immutable disableNameSuffixHash');
+    local common = checked(givenOptions);
+    local own = checked(std.get(spec, 'options', {}));
     local options = { [key]: std.get(common, key, {}) + std.get(own, key, {}) for key in ['labels', 'annotations'] }
                     + { [key]: std.get(common, key, false) || std.get(own, key, false) for key in ['immutable', 'disableNameSuffixHash'] };
     local made = generate(kind, spec, options);
@@ -69,7 +74,7 @@ local generate(kind, spec, options) =
     local finish(object) = if options.disableNameSuffixHash then object else hashed(object);
     local over(old) =
       local object = made { metadata: std.mergePatch(unhashed(old).metadata, super.metadata) }
-                     + if behavior == 'merge' then { data: std.get(old, 'data', {}) + std.get(made, 'data', {}) } else {};
+                     + if behavior == 'merge' then { data: std.get(old, 'data', {}) + std.get(made, 'data', {}), [if 'binaryData' in old then 'binaryData']: old.binaryData } else {};
       if 'unhashedName' in old then finish(object) else object;
     assert std.member(['create', 'merge', 'replace'], behavior) : 'the behavior of %s must be create, merge or replace' % spec.name;
     assert std.any(std.map(isOld, objects)) == (behavior != 'create') :

@@ -9,9 +9,10 @@ local parse(image) =
 
 local spell(image) = image.name + (if image.tag == '' then '' else ':' + image.tag) + if image.digest == '' then '' else '@' + image.digest;
 
-local apply(text, rule) =
+local apply(text, unchecked) =
+  local rule = paths.only('images', unchecked, 'name newName newTag tagSuffix digest');
   local image = parse(text);
-  local given(key) = std.toString(if std.get(rule, key) == null then '' else rule[key]);
+  local given(key) = local value = std.get(rule, key, ''); if std.isString(value) then value else error 'images: write %s in quotes' % key;
   local version =
     if given('newTag') + given('digest') != '' then { tag: given('newTag'), digest: given('digest') }
     else if given('tagSuffix') != '' then { tag+: given('tagSuffix'), digest: '' }

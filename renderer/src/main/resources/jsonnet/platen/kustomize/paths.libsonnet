@@ -33,6 +33,12 @@ local walk(node, steps, create, change) =
   // Data alone. Otherwise a field that refers to another, as a selector may to the labels, would change with it.
   plain(value): std.parseJson(std.manifestJsonMinified(value)),
 
+  // A misspelt key must not be passed over.
+  only(what, settings, keys):
+    local unknown = std.setDiff(std.objectFields(settings), std.split(keys, ' '));
+    assert unknown == [] : "%s: unknown key '%s'; the keys here are %s" % [what, unknown[0], keys];
+    settings,
+
   selects(rows, object): local id = identity(object); std.any([fits(row, id) for row in rows]),
 
   // Passes each field that the rows name through `change`, which gets null for one that is to be made.

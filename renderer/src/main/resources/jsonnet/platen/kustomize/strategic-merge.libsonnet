@@ -19,10 +19,12 @@ function(fields, object, patch)
       local keys = keysByPath[std.join('/', path)];
       local replace = { '$patch': 'replace' };
       local base = if std.isArray(old) && !std.member(new, replace) then old else [];
-      // A key after the first, such as a port's protocol, counts only where both sides give it.
+      // A port's protocol is TCP unless it says otherwise. Another second key counts only where both sides give it.
+      local agree(a, b, key) = if key == 'protocol' then std.get(a, key, 'TCP') == std.get(b, key, 'TCP') else std.get(a, key, std.get(b, key)) == std.get(b, key, std.get(a, key));
       local same(a, b) =
         if keys == [] then a == b
-        else std.get(a, keys[0]) == b[keys[0]] && std.all([!(key in a && key in b) || a[key] == b[key] for key in keys[1:]]);
+        else if !(keys[0] in b) then error "patchesStrategicMerge: each item of %s needs its '%s'" % [std.join('.', path), keys[0]]
+        else std.get(a, keys[0]) == b[keys[0]] && std.all([agree(a, b, key) for key in keys[1:]]);
       local given = [item for item in new if item != replace];
       local patchFor(found) = [item for item in given if same(found, item)];
       local oldOf(item) = ([found for found in base if same(found, item)] + [null])[0];

@@ -19,6 +19,7 @@ import dev.platen.renderer.remote.Policy;
 import dev.platen.renderer.source.Setup;
 import dev.platen.renderer.tool.Limits;
 import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.tool.Workspace;
 import dev.platen.renderer.worker.Rendering;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -124,6 +125,21 @@ public final class Project {
     /** The app's only resource. */
     public JsonNode object(String entry) {
         return Iterables.getOnlyElement(render(entry).resources()).object();
+    }
+
+    /** A line for each value: its path, how it is shown, and its layer. */
+    public List<String> explain(String entry) throws IOException {
+        try (Workspace workspace = toolbox.workspace()) {
+            return recipe(entry)
+                    .renders()
+                    .get(0)
+                    .values(workspace, new Lock(outside.look(), Map.of(), false))
+                    .get(0)
+                    .values()
+                    .stream()
+                    .map(value -> value.path() + " " + value.shown() + " " + value.layer())
+                    .toList();
+        }
     }
 
     public Set<String> inputs(String entry) {

@@ -58,7 +58,7 @@ final class AuditVerifyCommand extends AuditCommand {
         if (!render) {
             ServerSettings.ignoreCredentialsOf(Role.WORKER, settings);
         }
-        return ServerSettings.read(settings, Set.of(Role.PLANNER));
+        return ServerSettings.read(settings, Set.of(Role.PLANNER, Role.WORKER));
     }
 
     @Override

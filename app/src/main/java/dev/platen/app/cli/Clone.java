@@ -14,13 +14,18 @@ import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.remote.Outside;
 import dev.platen.renderer.remote.Policy;
 import dev.platen.renderer.remote.Resolver;
+import dev.platen.renderer.source.ReleaseValues;
 import dev.platen.renderer.source.Setup;
+import dev.platen.renderer.source.Source;
+import dev.platen.renderer.tool.Workspace;
 import dev.platen.renderer.worker.Rendering;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -117,6 +122,18 @@ final class Clone implements AutoCloseable {
 
     Rendering render(Recipe recipe, Lock lock) {
         return Rendering.of(recipe, setup.toolbox(), lock);
+    }
+
+    List<ReleaseValues> values(Recipe recipe) {
+        try (Workspace workspace = setup.toolbox().workspace()) {
+            List<ReleaseValues> values = new ArrayList<>();
+            for (Source.Render render : recipe.renders()) {
+                values.addAll(render.values(workspace, lock()));
+            }
+            return values;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override

@@ -1,12 +1,16 @@
 package dev.platen.app.cli;
 
+import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Ids;
+import dev.platen.core.record.Prose;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.plan.Reasons;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
+import dev.platen.renderer.source.ReleaseValues;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -28,15 +32,28 @@ final class ExplainCommand extends LocalCommand {
     @Option(names = "--base", paramLabel = "COMMIT", description = "Also list what changed since this commit.")
     Optional<String> base;
 
+    @Option(names = "--values", description = "Instead, show which layer sets each value of an App or a HelmRelease.")
+    boolean values;
+
     @Override
     void run(Clone clone) throws IOException {
         Optional<RevCommit> since = base.isEmpty()
                 ? Optional.empty()
                 : Optional.of(clone.resolve(base.get()).orElseThrow(() -> wrongUse("no commit '%s'", base.get())));
         Snapshot snapshot = clone.workTree();
-        for (Recipe recipe : forEach(
-                        select(snapshot.config(), Optional.of(environment), Optional.of(name)), snapshot::recipe)
-                .values()) {
+        List<App> apps = select(snapshot.config(), Optional.of(environment), Optional.of(name));
+        if (values) {
+            forEach(
+                            apps,
+                            app -> Optional.of(clone.values(snapshot.recipe(app)))
+                                    .filter(found -> !found.isEmpty())
+                                    .orElseThrow(() -> Fault.user(
+                                            "it has no Giant Swarm App and no HelmRelease of a flux source")))
+                    .values()
+                    .forEach(releases -> releases.forEach(this::describe));
+            return;
+        }
+        for (Recipe recipe : forEach(apps, snapshot::recipe).values()) {
             describe(recipe);
             since.ifPresent(commit -> compare(
                     Fault.at(
@@ -62,6 +79,18 @@ final class ExplainCommand extends LocalCommand {
         facts.files()
                 .forEach((path, id) ->
                         out().println("  " + Ids.abbreviate(id.substring(id.indexOf(' ') + 1)) + " " + path));
+    }
+
+    private void describe(ReleaseValues release) {
+        List<String> settings =
+                Lists.transform(release.values(), value -> Prose.line(value.path() + ": " + value.shown(), 100));
+        int width = settings.stream().mapToInt(String::length).max().orElse(0);
+        out().println(release.release() + (settings.isEmpty() ? ": only the chart's defaults" : ""));
+        for (int i = 0; i < settings.size(); i++) {
+            out().println(("  " + Strings.padEnd(settings.get(i), width + 2, ' ')
+                            + release.values().get(i).layer())
+                    .stripTrailing());
+        }
     }
 
     private static Optional<Recipe> recipeAt(Snapshot snapshot, AppId id) {

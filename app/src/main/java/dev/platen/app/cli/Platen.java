@@ -28,7 +28,8 @@ import picocli.CommandLine.ScopeType;
             OrderCommand.Resume.class,
             ApproveCommand.class,
             AuditCommand.Group.class,
-            PluginCommand.class
+            PluginCommand.class,
+            KrmCommand.class
         })
 public final class Platen {
 

@@ -3,12 +3,15 @@ package dev.platen.app.settings;
 import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Secret;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 
 /** Reads the keys of a pipeline that bear on its renders. */
 final class OptionSettings {
@@ -47,7 +50,29 @@ final class OptionSettings {
                 variables,
                 digestKey,
                 settings.flag(key + ".trust-source").orElse(false),
+                ageKeys(settings, key + ".sops-age-key"),
                 settings.text(key + ".cache-epoch"),
                 settings.file("platen.ca-file"));
+    }
+
+    /** From a file as {@code age-keygen} writes it. */
+    private static List<Secret> ageKeys(Settings settings, String key) {
+        return settings.file(key)
+                .map(file -> {
+                    try {
+                        List<Secret> keys = Pattern.compile("AGE-SECRET-KEY-1\\w+")
+                                .matcher(Files.readString(file))
+                                .results()
+                                .map(found -> new Secret(found.group()))
+                                .toList();
+                        if (keys.isEmpty()) {
+                            throw settings.error(key, "the file holds no AGE-SECRET-KEY");
+                        }
+                        return keys;
+                    } catch (IOException e) {
+                        throw settings.error(key, "cannot read %s", file);
+                    }
+                })
+                .orElse(List.of());
     }
 }

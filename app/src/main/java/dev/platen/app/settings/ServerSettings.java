@@ -52,6 +52,8 @@ public record ServerSettings(
             Set.of(Role.PLANNER, Role.WORKER),
             ".*\\.target\\.read" + LOGIN,
             Set.of(Role.PLANNER),
+            ".*\\.sops-age-key",
+            Set.of(Role.WORKER),
             ".*\\.signing\\.key",
             Set.of(Role.PUBLISHER));
 

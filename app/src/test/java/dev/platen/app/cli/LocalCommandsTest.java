@@ -60,7 +60,7 @@ class LocalCommandsTest {
     @Test
     void rendersTheSameFromAnyKindOfFolder() {
         String expected = platen("render").out();
-        assertThat(Manifests.read("out", expected.getBytes(UTF_8))).hasSize(21);
+        assertThat(Manifests.read("out", expected.getBytes(UTF_8))).hasSize(23);
         repo.git("worktree", "add", "-q", "../linked");
         Shell.run(temp, "cp", "-r", Shell.HOME.resolve("examples").toString(), "plain");
         TestRepo outer = TestRepo.create(temp.resolve("outer"));

@@ -272,7 +272,7 @@ class ServeIT {
         assertThat(demo.status()).as(demo.err()).isZero();
         assertThat(demo.out())
                 .contains(
-                        "accepted as event", "4 skipped as up to date\n    published prod/shop\n\n", "+  replicas: 5");
+                        "accepted as event", "6 skipped as up to date\n    published prod/shop\n\n", "+  replicas: 5");
         assertThat(demo.err()).hasLineCount(1);
     }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -60,6 +61,21 @@ public final class GitTree {
     public static GitTree empty(Repository repository) {
         var tree = new GitTree(repository, ObjectId.zeroId());
         tree.listings.put("", new TreeMap<>());
+        return tree;
+    }
+
+    /** A tree that has only the given files of this one, each at the path that is its key. */
+    public GitTree rearranged(Map<String, Entry> files) {
+        GitTree tree = empty(repository);
+        files.forEach((path, file) -> {
+            for (var entry = new Entry(path, file.kind(), file.id());
+                    !entry.path().isEmpty();
+                    entry = new Entry(parent(entry.path()), Kind.FOLDER, ObjectId.zeroId())) {
+                tree.listings
+                        .computeIfAbsent(parent(entry.path()), any -> new TreeMap<>())
+                        .put(entry.name(), entry);
+            }
+        });
         return tree;
     }
 

@@ -39,7 +39,12 @@ public final class Yaml {
     /** One document of a stream, not yet parsed. */
     public record Document(Place at, String text) {
         public YamlNode parse() {
-            return YamlReader.read(at, text);
+            return YamlReader.read(at, text, false);
+        }
+
+        /** Of a repeated key, the last value counts. */
+        public YamlNode parseLoosely() {
+            return YamlReader.read(at, text, true);
         }
     }
 

@@ -4,9 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.collect.Maps;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Parsed YAML that remembers where each value stood and how it was spelt. Aliases and merge keys are resolved. */
 public sealed interface YamlNode {
@@ -21,10 +25,54 @@ public sealed interface YamlNode {
         return this instanceof Scalar scalar && scalar.json().isNull();
     }
 
+    /** A value that has no lines of its own. */
+    static YamlNode of(JsonNode value, Place at) {
+        if (value.isArray()) {
+            return new Sequence(
+                    at, value.valueStream().map(item -> of(item, at)).toList());
+        } else if (!value.isObject()) {
+            return new Scalar(at, value.asText(), value);
+        }
+        Map<String, Entry> entries = new LinkedHashMap<>();
+        value.forEachEntry((key, item) ->
+                entries.put(key, new Entry(new Scalar(at, key, TextNode.valueOf(key)), of(item, at))));
+        return new Mapping(at, entries);
+    }
+
+    /** With each string passed through {@code change}. */
+    default YamlNode withText(UnaryOperator<String> change) {
+        return map(scalar -> scalar.json().isTextual()
+                ? new Scalar(scalar.at(), change.apply(scalar.text()), TextNode.valueOf(change.apply(scalar.text())))
+                : scalar);
+    }
+
+    /** Differs between any two nodes that a reader could tell apart, such as {@code 1.3} and {@code 1.30}. */
+    default JsonNode spelling() {
+        return map(scalar -> new Scalar(
+                        scalar.at(), "", TextNode.valueOf(scalar.json().getNodeType() + " " + scalar.text())))
+                .json();
+    }
+
+    private YamlNode map(UnaryOperator<Scalar> change) {
+        if (this instanceof Sequence sequence) {
+            return new Sequence(
+                    at(),
+                    sequence.items().stream().map(item -> item.map(change)).toList());
+        }
+        return this instanceof Mapping mapping
+                ? new Mapping(
+                        at(),
+                        new LinkedHashMap<>(Maps.transformValues(
+                                mapping.entries(),
+                                entry -> new Entry(entry.key(), entry.value().map(change)))))
+                : change.apply((Scalar) this);
+    }
+
+    /** {@code line} is 0 if there is none. */
     record Place(String file, int line) {
         @Override
         public String toString() {
-            return file + ":" + line;
+            return line == 0 ? file : file + ":" + line;
         }
     }
 

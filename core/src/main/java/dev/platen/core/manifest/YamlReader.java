@@ -56,24 +56,26 @@ final class YamlReader {
     };
 
     private final Place start;
+    private final boolean lastKeyWins;
     private long budget;
 
-    private YamlReader(Place start, String text) {
+    private YamlReader(Place start, String text, boolean lastKeyWins) {
+        this.lastKeyWins = lastKeyWins;
         this.start = start;
         this.budget = 4L * text.length() + MAX_EXPANSION;
     }
 
-    static YamlNode read(Place start, String text) {
-        return read(start, text, MAX_TABS);
+    static YamlNode read(Place start, String text, boolean lastKeyWins) {
+        return read(start, text, lastKeyWins, MAX_TABS);
     }
 
-    private static YamlNode read(Place start, String text, int tabsLeft) {
+    private static YamlNode read(Place start, String text, boolean lastKeyWins, int tabsLeft) {
         var options = new LoaderOptions();
         options.setCodePointLimit(Integer.MAX_VALUE);
         options.setMaxAliasesForCollections(Integer.MAX_VALUE);
         options.setNestingDepthLimit(MAX_DEPTH);
         options.setTagInspector(tag -> true); // Nothing is constructed from a tag.
-        var reader = new YamlReader(start, text);
+        var reader = new YamlReader(start, text, lastKeyWins);
         try {
             Node root = new Composer(new ParserImpl(new StreamReader(text), options), LEAVE_UNTYPED, options)
                     .getSingleNode();
@@ -85,7 +87,7 @@ final class YamlReader {
                     ? untab(text, e.getProblemMark())
                     : Optional.empty();
             if (mended.isPresent()) {
-                return read(start, mended.get(), tabsLeft - 1);
+                return read(start, mended.get(), lastKeyWins, tabsLeft - 1);
             }
             String problem = e.getProblem()
                     .replaceFirst("(undefined (alias|tag handle)).*", "$1")
@@ -141,8 +143,8 @@ final class YamlReader {
                 merged.addAll(value instanceof Sequence several ? several.items() : List.of(value));
                 continue;
             }
-            Entry earlier = entries.putIfAbsent(key.text(), new Entry(key, value));
-            if (earlier != null && !earlier.value().json().equals(value.json())) {
+            Entry earlier = entries.put(key.text(), new Entry(key, value));
+            if (earlier != null && !lastKeyWins && !earlier.value().json().equals(value.json())) {
                 throw Fault.user(
                         "%s: the key '%s' is already on line %d, with another value",
                         line, key.text(), earlier.key().at().line());

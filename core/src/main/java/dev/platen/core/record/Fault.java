@@ -3,6 +3,7 @@ package dev.platen.core.record;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.FormatMethod;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a {@link Failure} up to the place that records it. Its message is fit for users. */
@@ -31,8 +32,17 @@ public final class Fault extends RuntimeException {
         try {
             return work.get();
         } catch (Fault fault) {
-            throw new Fault(new Failure(fault.failure.kind(), place + ": " + fault.failure.message()));
+            throw fault.at(place);
         }
+    }
+
+    /** With {@code place} before its message. */
+    public Fault at(String place) {
+        return reworded(message -> place + ": " + message);
+    }
+
+    public Fault reworded(UnaryOperator<String> change) {
+        return new Fault(new Failure(failure.kind(), change.apply(failure.message())));
     }
 
     public Failure failure() {

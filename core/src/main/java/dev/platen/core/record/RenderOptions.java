@@ -12,6 +12,7 @@ import java.util.Optional;
  * @param allowedHosts patterns of the hosts that remote inputs may come from; none means any
  * @param variables for helmfile; revisions cover them as an HMAC under {@code digestKey}
  * @param trustSource whether a helmfile may run where no sandbox can start
+ * @param ageKeys the identities that open what SOPS has encrypted
  * @param cacheEpoch part of every revision, so that changing it abandons all renders
  */
 public record RenderOptions(
@@ -21,6 +22,7 @@ public record RenderOptions(
         Map<String, Secret> variables,
         Optional<Secret> digestKey,
         boolean trustSource,
+        List<Secret> ageKeys,
         Optional<String> cacheEpoch,
         Optional<Path> caFile) {
 
@@ -31,12 +33,13 @@ public record RenderOptions(
             Map.of(),
             Optional.empty(),
             false,
+            List.of(),
             Optional.empty(),
             Optional.empty());
 
     public RenderOptions trusting() {
         return new RenderOptions(
-                credentials, allowedHosts, remoteInterval, variables, digestKey, true, cacheEpoch, caFile);
+                credentials, allowedHosts, remoteInterval, variables, digestKey, true, ageKeys, cacheEpoch, caFile);
     }
 
     /**

@@ -45,6 +45,7 @@ public final class Pipelines {
                 Map.of(),
                 Optional.empty(),
                 false,
+                List.of(),
                 Optional.empty(),
                 Optional.empty());
     }
@@ -57,7 +58,21 @@ public final class Pipelines {
                 Map.copyOf(Maps.transformValues(variables, Secret::new)),
                 Optional.of(new Secret("key")),
                 trustSource,
+                List.of(),
                 Optional.of(cacheEpoch),
+                Optional.empty());
+    }
+
+    public static RenderOptions decrypting(String ageKey) {
+        return new RenderOptions(
+                List.of(),
+                List.of(),
+                Duration.ZERO,
+                Map.of(),
+                Optional.empty(),
+                false,
+                List.of(new Secret(ageKey)),
+                Optional.empty(),
                 Optional.empty());
     }
 }

@@ -36,9 +36,12 @@ public record Instability(List<String> places, List<String> secretValues) {
             new ResourceChange(id, Optional.of(resource), Optional.of(twin))
                     .fields()
                     .forEach(field -> places.add(id + " (" + field + ")"));
-            secretValues.addAll(Maps.difference(resource.secretValues(), twin.secretValues())
-                    .entriesDiffering()
-                    .keySet());
+            // Ciphertext differs each time, though the value does not.
+            if (!resource.isEncrypted()) {
+                secretValues.addAll(Maps.difference(resource.secretValues(), twin.secretValues())
+                        .entriesDiffering()
+                        .keySet());
+            }
         }
         if (places.isEmpty() && first.size() != second.size()) {
             places.add("the number of resources");

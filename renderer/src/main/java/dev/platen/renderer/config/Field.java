@@ -27,6 +27,9 @@ import java.util.stream.Stream;
  */
 public record Field(String path, YamlNode node) {
 
+    /** Marks a record that stands for a part of someone else's object, whose other keys are no mistake. */
+    public interface Partial {}
+
     public static Field root(YamlNode node) {
         return new Field("", node);
     }
@@ -55,6 +58,14 @@ public record Field(String path, YamlNode node) {
                 .forEach((key, entry) ->
                         fields.put(key, new Field(path.isEmpty() ? key : path + "." + key, entry.value())));
         return fields;
+    }
+
+    /** A copy, as Kubernetes reads it. */
+    public ObjectNode object() {
+        if (!(node instanceof Mapping)) {
+            throw error("expected a mapping, found %s", describe());
+        }
+        return (ObjectNode) node.json();
     }
 
     public List<Field> items() {
@@ -88,7 +99,7 @@ public record Field(String path, YamlNode node) {
         List<String> known = Stream.of(components).map(RecordComponent::getName).toList();
         Map<String, Field> given = entries();
         given.forEach((key, field) -> {
-            if (!known.contains(key) && !key.startsWith("x-")) {
+            if (!Partial.class.isAssignableFrom(type) && !known.contains(key) && !key.startsWith("x-")) {
                 throw field.error("unknown key '%s'; the keys here are %s", key, String.join(", ", known));
             }
         });
@@ -128,7 +139,7 @@ public record Field(String path, YamlNode node) {
         } else if (plain == String.class) {
             return text();
         } else if (plain == ObjectNode.class) {
-            return node instanceof Mapping ? node.json() : entries();
+            return object();
         } else if (plain == boolean.class || plain == Boolean.class) {
             return flag();
         } else if (plain == int.class) {

@@ -17,18 +17,20 @@ public record SourceSettings(
         Optional<KustomizeSettings> kustomize,
         Optional<DirectorySettings> directory,
         Optional<PluginSettings> plugin,
-        Optional<HelmfileSettings> helmfile) {
+        Optional<HelmfileSettings> helmfile,
+        Optional<FluxSettings> flux,
+        Optional<GiantSwarmSettings> giantswarm) {
 
     public SourceSettings {
         repoURL = repoURL.filter(url -> !url.isEmpty());
         chart = chart.filter(text -> !text.isEmpty());
         path = path.filter(text -> !text.isEmpty())
                 .or(() -> helmfile.flatMap(HelmfileSettings::file).map(any -> "."));
-        if (Stream.of(helm, kustomize, directory, plugin, helmfile)
+        if (Stream.of(helm, kustomize, directory, plugin, helmfile, flux, giantswarm)
                         .filter(Optional::isPresent)
                         .count()
                 > 1) {
-            throw Fault.user("give at most one of helm, kustomize, directory, plugin and helmfile");
+            throw Fault.user("give at most one of helm, kustomize, directory, plugin, helmfile, flux and giantswarm");
         }
         if (path.isEmpty() && chart.isEmpty() && ref.isEmpty()) {
             throw Fault.user("'path' is required, or 'chart' for a chart repository");
@@ -42,6 +44,7 @@ public record SourceSettings(
     }
 
     public boolean namesItsTool() {
-        return Stream.of(helm, kustomize, directory, plugin, helmfile).anyMatch(Optional::isPresent);
+        return Stream.of(helm, kustomize, directory, plugin, helmfile, flux, giantswarm)
+                .anyMatch(Optional::isPresent);
     }
 }

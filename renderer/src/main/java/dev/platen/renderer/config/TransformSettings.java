@@ -6,12 +6,16 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** An entry of an app's {@code transforms}. {@code kustomize} holds a kustomization's fields, which Kustomize checks. */
-public record TransformSettings(Optional<Field> kustomize, Optional<Jsonnet> jsonnet, Optional<Release> release) {
+public record TransformSettings(
+        Optional<Field> kustomize, Optional<Jsonnet> jsonnet, Optional<Release> release, Optional<Field> fluxOverlay) {
 
     public TransformSettings {
-        if (Stream.of(kustomize, jsonnet, release).filter(Optional::isPresent).count() != 1) {
+        if (Stream.of(kustomize, jsonnet, release, fluxOverlay)
+                        .filter(Optional::isPresent)
+                        .count()
+                != 1) {
             throw Fault.user(
-                    "give exactly one of kustomize, jsonnet and release; start each transform with its own '-'");
+                    "give exactly one of kustomize, jsonnet, release and fluxOverlay; start each transform with its own '-'");
         }
     }
 

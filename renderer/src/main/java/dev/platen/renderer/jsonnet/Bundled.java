@@ -32,9 +32,12 @@ final class Bundled {
             .map("platen/%s.libsonnet"::formatted)
             .collect(toMap(path -> ROOT + "/" + path, Bundled::read));
 
+    /** Raise it with any change to this package that gives other output. */
+    private static final int FORMAT = 1;
+
     /** sjsonnet's, and a digest of all this, so that a change here renders the apps again. */
     static final String VERSION =
-            "v0.4.9+" + Ids.sha256(STD + Json.text(LIBRARY)).substring(0, 8);
+            "v0.4.9+" + Ids.sha256(FORMAT + STD + Json.text(LIBRARY)).substring(0, 8);
 
     private Bundled() {}
 

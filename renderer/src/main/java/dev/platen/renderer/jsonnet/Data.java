@@ -109,7 +109,11 @@ final class Data {
             throw new IllegalArgumentException(
                     "a value nests more than %d deep; does it hold itself?".formatted(MAX_DEPTH));
         } else if (value instanceof Val.Obj object) {
-            object.triggerAllAsserts(object);
+            // sjsonnet would stop after the first of the added objects that has any.
+            for (Val.Obj part = object; part != null; part = part.getSuper()) {
+                object.asserting_$eq(false);
+                part.triggerAllAsserts(object);
+            }
             ObjectNode fields = NODES.objectNode();
             for (String name : new TreeSet<>(List.of(object.visibleKeyNames()))) {
                 fields.set(name, json(object.value(name, at, object, scope), scope, at, depth + 1));

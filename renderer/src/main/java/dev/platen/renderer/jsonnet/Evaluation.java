@@ -3,9 +3,9 @@ package dev.platen.renderer.jsonnet;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import dev.platen.core.record.Json;
-import dev.platen.core.record.Prose;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -117,9 +117,10 @@ final class Evaluation extends Evaluator {
 
     void trace(Position at, String message) {
         if (traces.size() < TRACES_SHOWN) {
-            traces.add(Prose.line(
+            traces.add(Ascii.truncate(
                     at.currentFile().last().startsWith(Bundled.ROOT) ? message : place(at) + ": trace: " + message,
-                    500));
+                    500,
+                    "…"));
         }
     }
 

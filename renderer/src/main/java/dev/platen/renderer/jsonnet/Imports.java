@@ -58,7 +58,7 @@ final class Imports {
     }
 
     Map<String, String> texts() {
-        return Maps.transformValues(texts, Supplier::get);
+        return Map.copyOf(Maps.transformValues(texts, Supplier::get));
     }
 
     Map<String, Map<String, Request.Link>> links() {

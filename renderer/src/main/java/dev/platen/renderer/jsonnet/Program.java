@@ -32,7 +32,7 @@ public final class Program {
 
     /** An import is looked for beside its importer, then in the {@code libs} from last to first, then in {@code home}. */
     public Program(String file, String home, JsonnetSettings settings, Inputs inputs, Context context) {
-        use(context);
+        nameEvaluator(context);
         List<String> folders = new ArrayList<>(List.of(home));
         settings.libs().forEach(lib -> folders.add(0, RepoFiles.resolve("", context.expandKnown(lib))));
         this.file = file;
@@ -47,7 +47,7 @@ public final class Program {
     }
 
     /** Makes the evaluator's version part of the revision. */
-    public static void use(Context context) {
+    public static void nameEvaluator(Context context) {
         context.builtIn("jsonnet", Bundled.VERSION);
     }
 

@@ -21,6 +21,9 @@ import java.util.Optional;
 public final class Build {
     public static final List<String> FILE_NAMES = List.of("kustomization.yaml", "kustomization.yml", "Kustomization");
 
+    /** Flux's rule: a kustomization may read any file of the checkout, and not just those below it. */
+    public static final String ANY_FILE = "--load-restrictor=LoadRestrictionsNone";
+
     /** Changes a checkout before it is built. */
     public interface Editor {
         void edit(Path directory) throws IOException;

@@ -77,10 +77,16 @@ public final class Closure {
     private final Set<RemoteUse> remotes = new LinkedHashSet<>();
     private final Map<String, ChartUse> charts = new LinkedHashMap<>();
 
+    private final Set<Entry> secretSources = new LinkedHashSet<>();
     private int depth;
 
     public Closure(Inputs inputs) {
         this.inputs = inputs;
+    }
+
+    /** The files that a {@code secretGenerator} reads. */
+    public Collection<Entry> secretSources() {
+        return secretSources;
     }
 
     Collection<RemoteUse> remotes() {
@@ -159,6 +165,15 @@ public final class Closure {
         paths(kustomization, RESOURCES)
                 .forEach(path -> addResource(from, path.text(), path.at().toString()));
         forEachFile(kustomization, FILES, KEYED_FILES, (path, origin) -> addFile(from, path, origin));
+        forEachFile(
+                kustomization,
+                List.of("secretGenerator.envs", "secretGenerator.env"),
+                List.of("secretGenerator.files"),
+                (path, origin) -> Optional.of(path)
+                        .filter(any -> !RemoteUrl.isRemote(path))
+                        .flatMap(local -> locate(from.folder(), local, origin))
+                        .filter(Entry::isFile)
+                        .ifPresent(secretSources::add));
         select(kustomization, "helmCharts").forEach(chart -> addChart(from.folder(), kustomization, chart));
         for (Scalar plugin : paths(kustomization, PLUGINS)) {
             if (isInline(plugin)) {

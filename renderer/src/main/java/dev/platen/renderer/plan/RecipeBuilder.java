@@ -3,6 +3,7 @@ package dev.platen.renderer.plan;
 import com.google.common.base.Ascii;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.git.GitUrls;
 import dev.platen.core.record.Fault;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Field;
@@ -32,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.eclipse.jgit.lib.Constants;
 
@@ -159,26 +161,21 @@ final class RecipeBuilder {
             source.kustomize().ifPresent(settings -> KustomizeSource.tool(settings, context));
             context.operatorVariables();
         }
-        if (source.directory().isPresent()) {
-            Program.use(context);
+        if (source.directory().isPresent() || (chart.isEmpty() && !source.namesItsTool())) {
+            Program.nameEvaluator(context);
         }
         source.helm().ifPresent(settings -> HelmSource.nameLocalValues(settings, context));
         contexts.put(label, context);
         sources.add(new Recipe.SourceFacts("remote", reference.key(), source));
-        renders.add((workspace, lock) -> {
+        renders.add(Source.Render.deferred(lock -> {
             if (reference instanceof Reference.GitRevision revision) {
                 Resolver.Commit commit = lock.commit(revision);
                 return prepare(
-                                field,
-                                commit.tree(),
-                                path(source),
-                                context(source, Origin.Kind.OTHER_COMMIT, commit.id()))
-                        .run(workspace, lock);
+                        field, commit.tree(), path(source), context(source, Origin.Kind.OTHER_COMMIT, commit.id()));
             }
             Archive archive = lock.chart(chart.orElseThrow());
-            return prepare(field, archive.unpack(), "", context(source, Origin.Kind.PACKED, archive.version()))
-                    .run(workspace, lock);
-        });
+            return prepare(field, archive.unpack(), "", context(source, Origin.Kind.PACKED, archive.version()));
+        }));
     }
 
     private Source.Render prepare(Field field, GitTree tree, String path, Context context) {
@@ -259,6 +256,10 @@ final class RecipeBuilder {
                 "ARGOCD_APP_SOURCE_REPO_URL",
                         source.repoURL().orElse(snapshot.repo().url()),
                 "ARGOCD_APP_SOURCE_TARGET_REVISION", source.targetRevision().orElse(""));
-        return new Context(app, new Origin(kind, revision, epoch, variables), refs, setup);
+        BiPredicate<String, String> isThisCommit = (url, wanted) -> isRemote(source)
+                ? GitUrls.sameRepo(url, source.repoURL().orElseThrow())
+                        && wanted.equals(source.targetRevision().orElse(""))
+                : snapshot.repo().goesBy(url) && snapshot.repo().follows(wanted);
+        return new Context(app, new Origin(kind, revision, epoch, variables, isThisCommit), refs, setup);
     }
 }

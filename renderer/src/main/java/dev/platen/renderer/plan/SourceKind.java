@@ -14,6 +14,8 @@ import dev.platen.renderer.kustomize.Build;
 import dev.platen.renderer.source.Inputs;
 import dev.platen.renderer.source.Source;
 import dev.platen.renderer.source.directory.DirectorySource;
+import dev.platen.renderer.source.flux.FluxSource;
+import dev.platen.renderer.source.giantswarm.GiantSwarmSource;
 import dev.platen.renderer.source.helm.HelmSource;
 import dev.platen.renderer.source.helmfile.HelmfileSource;
 import dev.platen.renderer.source.kustomize.KustomizeSource;
@@ -27,6 +29,18 @@ record SourceKind(String name, Record settings, Source source) {
 
     /** Argo CD's order: a block that names the tool, then the files in the folder. */
     static SourceKind of(SourceSettings settings, Entry folder, Inputs inputs) {
+        if (settings.flux().isPresent()) {
+            return new SourceKind(
+                    "flux",
+                    settings.flux().get(),
+                    new FluxSource(folder, settings.flux().get()));
+        }
+        if (settings.giantswarm().isPresent()) {
+            return new SourceKind(
+                    "giantswarm",
+                    settings.giantswarm().get(),
+                    new GiantSwarmSource(folder, settings.giantswarm().get()));
+        }
         List<String> markers = settings.namesItsTool()
                 ? List.of()
                 : inputs.children(folder).stream().map(Entry::name).toList();

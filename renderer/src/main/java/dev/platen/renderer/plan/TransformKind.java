@@ -3,6 +3,7 @@ package dev.platen.renderer.plan;
 import dev.platen.renderer.config.TransformSettings;
 import dev.platen.renderer.transform.JsonnetTransform;
 import dev.platen.renderer.transform.KustomizeTransform;
+import dev.platen.renderer.transform.OverlayTransform;
 import dev.platen.renderer.transform.ReleaseTransform;
 import dev.platen.renderer.transform.Transform;
 
@@ -17,6 +18,9 @@ record TransformKind(String name, Record settings, Transform transform) {
                         .map(settings -> new TransformKind("jsonnet", settings, new JsonnetTransform(settings))))
                 .or(() -> entry.release()
                         .map(settings -> new TransformKind("release", settings, new ReleaseTransform(settings))))
+                .or(() -> entry.fluxOverlay()
+                        .map(OverlayTransform::new)
+                        .map(transform -> new TransformKind("fluxOverlay", transform.settings(), transform)))
                 .orElseThrow();
     }
 }

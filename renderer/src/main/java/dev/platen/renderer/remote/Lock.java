@@ -1,7 +1,12 @@
 package dev.platen.renderer.remote;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.ImmutableSortedMap;
 import dev.platen.core.record.Fault;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -32,6 +37,24 @@ public final class Lock {
         Archive archive = resolver.chart(chart, pinned(chart), force);
         used.put(chart.key(), archive.pin());
         return archive;
+    }
+
+    /** The first of a chart's places to have it. One that is pinned comes before the others. */
+    public Archive firstOf(List<Reference.Chart> places) {
+        List<Fault> faults = new ArrayList<>();
+        for (Reference.Chart place : places.stream()
+                .sorted(Comparator.comparing(each -> pinned(each).isEmpty()))
+                .toList()) {
+            try {
+                return chart(place);
+            } catch (Fault fault) {
+                faults.add(fault);
+            }
+        }
+        throw faults.stream()
+                .max(Comparator.comparing(fault -> fault.failure().mayPass()))
+                .orElseThrow()
+                .reworded(any -> faults.stream().map(Fault::getMessage).collect(joining("; ")));
     }
 
     public Resolver.Commit commit(Reference.GitRevision revision) {

@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -38,9 +39,14 @@ public final class Context {
      *
      * @param revision a commit, or a chart's version
      * @param epoch the app's last refresh
+     * @param isThisCommit whether a Git URL and a revision mean the files at hand
      */
-    public record Origin(Kind kind, String revision, Optional<String> epoch, Map<String, String> variables) {
-
+    public record Origin(
+            Kind kind,
+            String revision,
+            Optional<String> epoch,
+            Map<String, String> variables,
+            BiPredicate<String, String> isThisCommit) {
         public enum Kind {
             /** The pipeline's branch, whose content has passed review. */
             OWN_BRANCH,
@@ -75,6 +81,14 @@ public final class Context {
     /** The app's own list of inputs, for a source that cannot tell what it will read. */
     public List<String> declaredInputs() {
         return app.inputs();
+    }
+
+    public App.Secrets secrets() {
+        return app.secrets();
+    }
+
+    public boolean isThisCommit(String url, String revision) {
+        return origin.isThisCommit().test(url, revision);
     }
 
     public Origin.Kind origin() {

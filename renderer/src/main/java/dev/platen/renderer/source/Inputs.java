@@ -1,9 +1,11 @@
 package dev.platen.renderer.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.GitTree.Entry;
@@ -25,6 +27,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.eclipse.jgit.lib.ObjectId;
 
 /**
@@ -36,18 +40,62 @@ public final class Inputs {
     private static final Cache<Map.Entry<String, ObjectId>, Boolean> MENTIONS =
             CacheBuilder.newBuilder().maximumSize(200_000).build();
 
+    private final GitTree tree;
     private final RepoFiles repo;
-    private final Set<String> hidden;
+    private final Predicate<String> hidden;
+
+    /** Hears of each file too, if this is a view of other inputs. */
+    private final Consumer<Entry> whole;
+
     private final SortedMap<String, Entry> files = new TreeMap<>();
     private final Set<String> wholeFolders = new HashSet<>();
     private final Set<String> folders = new HashSet<>();
 
     private boolean sealed;
+    private boolean coversAll;
 
     /** A folder's listing leaves out the {@code hidden} paths. */
     public Inputs(GitTree tree, Set<String> hidden) {
+        this(tree, hidden::contains, file -> {});
+    }
+
+    private Inputs(GitTree tree, Predicate<String> hidden, Consumer<Entry> whole) {
+        this.tree = tree;
         this.repo = new RepoFiles(tree, this::record);
         this.hidden = hidden;
+        this.whole = whole;
+    }
+
+    /** A view with a checkout of its own. What it reaches counts among these inputs. */
+    public Inputs part() {
+        return without(path -> false);
+    }
+
+    /** A {@link #part} whose listings also leave out the files that are {@code ignored}. */
+    public Inputs without(Predicate<String> ignored) {
+        return new Inputs(tree, hidden.or(ignored), this::record);
+    }
+
+    /** A {@link #part} that has only some files, at other paths. {@code moves} gives the real path for each. */
+    public Inputs rearranged(Map<String, String> moves) {
+        return new Inputs(
+                tree.rearranged(Maps.transformValues(moves, path -> find(path).orElseThrow())),
+                path -> false,
+                file -> addFile(requireNonNull(moves.get(file.path()))));
+    }
+
+    /**
+     * For a source that learns what it needs only as it renders: its parts may then reach all that {@code globs} match,
+     * or with none, anything. Only parts can be checked out after that.
+     */
+    public void coverAll(List<String> globs) {
+        globs.stream()
+                .flatMap(glob -> glob(RepoFiles.resolve("", glob)).stream())
+                .forEach(this::addFile);
+        if (globs.isEmpty()) {
+            children(root()).forEach(this::record);
+            coversAll = true;
+        }
     }
 
     /** Looks a path up. Only the symlinks on the way become inputs. */
@@ -60,14 +108,12 @@ public final class Inputs {
     }
 
     public List<String> glob(String pattern) {
-        return repo.glob(pattern).stream()
-                .filter(path -> !hidden.contains(path))
-                .toList();
+        return repo.glob(pattern).stream().filter(hidden.negate()).toList();
     }
 
     public List<Entry> children(Entry folder) {
         return repo.children(folder).stream()
-                .filter(child -> !hidden.contains(child.path()))
+                .filter(child -> child.isFolder() || !hidden.test(child.path()))
                 .toList();
     }
 
@@ -145,11 +191,13 @@ public final class Inputs {
     }
 
     private void record(Entry entry) {
-        if (sealed && !files.containsKey(entry.path())) {
+        whole.accept(entry);
+        if (!sealed) {
+            files.put(entry.path(), entry);
+        } else if (!coversAll && !files.containsKey(entry.path())) {
             throw Fault.user(
-                    "%s is not among the app's inputs; name it in platen.yaml, not in another repo's override",
+                    "%s is not among the app's inputs; name it in platen.yaml, in the source or under 'inputs'",
                     entry.path());
         }
-        files.put(entry.path(), entry);
     }
 }

@@ -5,6 +5,7 @@ import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.tool.Workspace;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 
 /** One kind of source, with its settings. */
 public interface Source {
@@ -18,5 +19,25 @@ public interface Source {
     /** Produces the resources. It can see only what was named, and what {@code lock} records. */
     interface Render {
         List<Resource> run(Workspace workspace, Lock lock) throws IOException;
+
+        /** For a source that merges Helm values from several objects: which of them set each. It fetches no chart. */
+        default List<ReleaseValues> values(Workspace workspace, Lock lock) throws IOException {
+            return List.of();
+        }
+
+        /** For a source whose files only a render can open. */
+        static Render deferred(Function<Lock, Render> prepare) {
+            return new Render() {
+                @Override
+                public List<Resource> run(Workspace workspace, Lock lock) throws IOException {
+                    return prepare.apply(lock).run(workspace, lock);
+                }
+
+                @Override
+                public List<ReleaseValues> values(Workspace workspace, Lock lock) throws IOException {
+                    return prepare.apply(lock).values(workspace, lock);
+                }
+            };
+        }
     }
 }

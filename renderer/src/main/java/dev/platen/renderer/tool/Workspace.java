@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** One render's scratch folder, and the only way to run a tool. The limit on time covers all the runs in it. */
 public final class Workspace implements AutoCloseable {
@@ -86,6 +87,12 @@ public final class Workspace implements AutoCloseable {
     /** Tells the user something about the render that does not fail it. */
     public void warn(String warning) {
         warnings.add(warning);
+    }
+
+    public void rewordWarnings(UnaryOperator<String> change) {
+        List<String> before = warnings();
+        warnings.clear();
+        before.stream().map(change).forEach(warnings::add);
     }
 
     /** Says that the same inputs may give other output another time. */

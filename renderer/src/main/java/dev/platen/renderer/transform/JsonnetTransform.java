@@ -1,8 +1,12 @@
 package dev.platen.renderer.transform;
 
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.manifest.Resource;
+import dev.platen.core.manifest.ResourceId;
 import dev.platen.core.record.Json;
 import dev.platen.renderer.config.JsonnetSettings;
 import dev.platen.renderer.config.RepoFiles;
@@ -10,6 +14,9 @@ import dev.platen.renderer.config.TransformSettings;
 import dev.platen.renderer.jsonnet.Program;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.source.Inputs;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** A Jsonnet program from resources to resources. */
 public record JsonnetTransform(TransformSettings.Jsonnet settings) implements Transform {
@@ -24,9 +31,23 @@ public record JsonnetTransform(TransformSettings.Jsonnet settings) implements Tr
                 context);
         return (resources, workspace, lock) -> {
             String json = Json.text(Lists.transform(resources, Resource::object));
-            return settings.extVar().isPresent()
+            List<Resource> result = settings.extVar().isPresent()
                     ? program.runWith(workspace, settings.extVar().get(), json)
                     : program.call(workspace, json);
+            Map<ResourceId, Resource> before = resources.stream()
+                    .collect(toMap(resource -> resource.id(""), resource -> resource, (first, later) -> first));
+            return result.stream()
+                    .map(resource -> Optional.ofNullable(before.get(resource.id("")))
+                            .filter(old -> old.object().equals(JsonnetTransform::asJsonnetSees, resource.object()))
+                            .orElse(resource))
+                    .toList();
         };
+    }
+
+    /** Its numbers are doubles, so a resource that it did not touch may come back with one rounded. */
+    private static int asJsonnetSees(JsonNode one, JsonNode other) {
+        return one.isNumber() && other.isNumber()
+                ? Double.compare(one.doubleValue(), other.doubleValue())
+                : one.equals(other) ? 0 : 1;
     }
 }

@@ -3,7 +3,6 @@ package dev.platen.renderer.transform;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.base.Ascii;
 import dev.platen.core.manifest.Resource;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.manifest.YamlNode;
@@ -18,7 +17,6 @@ import dev.platen.renderer.kustomize.Unnamed;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.source.Inputs;
 import dev.platen.renderer.tool.Toolbox;
-import dev.platen.renderer.tool.Workspace;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.LinkedHashMap;
@@ -31,6 +29,7 @@ import java.util.function.UnaryOperator;
 /** Runs the real Kustomize on the resources, from a kustomization that stands at the repo's root. */
 public record KustomizeTransform(Field fields) implements Transform {
     private static final String INPUT = ".platen-resources.yaml";
+    private static final String LOCAL_CONFIG = "config.kubernetes.io/local-config";
 
     /** Every other scalar of a kustomization is text, so that an unquoted {@code 1.30} stays as it was typed. */
     private static final Set<String> NOT_TEXT = Set.of(
@@ -81,7 +80,15 @@ public record KustomizeTransform(Field fields) implements Transform {
             PatchProbe.unmatched(whole, builder)
                     .forEach(patch -> workspace.warn("%s: %s.%s: the target matches nothing"
                             .formatted(fields.node().at(), fields.path(), patch)));
-            warnOfStrandedReferences(whole, built, workspace);
+            StrandedReferences.in(resources, whole, built).forEach(workspace::warn);
+            resources.stream()
+                    .filter(resource -> !resource.object()
+                            .at("/metadata/annotations")
+                            .path(LOCAL_CONFIG)
+                            .asText("false")
+                            .equals("false"))
+                    .forEach(resource -> workspace.warn("Kustomize drops %s, which has the annotation %s"
+                            .formatted(resource.id(""), LOCAL_CONFIG)));
             return built;
         };
     }
@@ -94,37 +101,6 @@ public record KustomizeTransform(Field fields) implements Transform {
         kustomization.withArrayProperty("resources").insert(0, INPUT);
         kustomization.putIfAbsent("sortOptions", kustomization.objectNode().put("order", "fifo"));
         return kustomization;
-    }
-
-    /** Kustomize gives a reference the hashed name only within one namespace, and charts often spell theirs out. */
-    private void warnOfStrandedReferences(ObjectNode kustomization, List<Resource> built, Workspace workspace) {
-        Map.of(
-                        "configMapGenerator",
-                        List.of("configMap", "configMapRef", "configMapKeyRef"),
-                        "secretGenerator",
-                        List.of("secret", "secretRef", "secretKeyRef"))
-                .entrySet()
-                .stream()
-                .sorted(Map.Entry.comparingByKey())
-                .forEach(kind -> kustomization
-                        .path(kind.getKey())
-                        .valueStream()
-                        .map(generator -> generator.path("name").asText())
-                        .filter(name -> built.stream()
-                                .noneMatch(resource -> resource.id("").name().equals(name)
-                                        && Ascii.equalsIgnoreCase(resource.kind() + "Generator", kind.getKey())))
-                        .forEach(name -> built.stream()
-                                .filter(resource -> kind.getValue().stream()
-                                        .flatMap(field -> resource.object().findValues(field).stream())
-                                        .anyMatch(reference -> reference
-                                                .path("name")
-                                                .asText(reference
-                                                        .path("secretName")
-                                                        .asText())
-                                                .equals(name)))
-                                .forEach(resource -> workspace.warn(
-                                        "%s still refers to %s without its hash; give the generator that resource's namespace"
-                                                .formatted(resource.id(""), name)))));
     }
 
     private static YamlNode typed(YamlNode node, String parent, String key, UnaryOperator<String> expand) {

@@ -42,17 +42,22 @@ public record ReleaseTransform(TransformSettings.Release settings) implements Tr
             if (!unused.isEmpty()) {
                 throw Fault.user("no container has the image %s; name it without a tag", String.join(" or ", unused));
             }
+            if (settings.images().isEmpty()
+                    && resources.stream().noneMatch(resource -> resource.kind().equals("Deployment"))
+                    && resources.stream()
+                            .anyMatch(resource ->
+                                    podTemplates(resource.object()).findAny().isPresent())) {
+                workspace.warn("the release tags no image, since there is no Deployment; name them under 'images'");
+            }
             return stamped;
         };
     }
 
     private void stamp(Resource resource, ObjectNode object, String version, Set<String> unused) {
-        for (JsonNode selector : List.of(object.at("/spec/selector"), object.at("/spec/selector/matchLabels"))) {
-            if (!selector.path(LABEL).asText(version).equals(version)) {
-                throw Fault.user(
-                        "its selector has another %s, and would match nothing after the release; take that label out of it",
-                        LABEL);
-            }
+        if (selectsAnother(object, version)) {
+            throw Fault.user(
+                    "its selector has another %s, and would match nothing after the release; take that label out of it",
+                    LABEL);
         }
         label(object, version);
         List<ObjectNode> pods =
@@ -75,6 +80,19 @@ public record ReleaseTransform(TransformSettings.Release settings) implements Tr
                     unused.remove(name(container));
                     tag(container, version);
                 });
+    }
+
+    private static boolean selectsAnother(ObjectNode object, String version) {
+        return Stream.concat(Stream.of(object.at("/spec/selector")), object.findValues("matchLabels").stream())
+                        .anyMatch(labels -> !labels.path(LABEL).asText(version).equals(version))
+                || object.findValues("matchExpressions").stream()
+                        .flatMap(JsonNode::valueStream)
+                        .filter(term -> term.path("key").asText().equals(LABEL)
+                                && term.path("operator").asText().equals("In"))
+                        .anyMatch(term -> term.path("values")
+                                .valueStream()
+                                .map(JsonNode::asText)
+                                .noneMatch(version::equals));
     }
 
     /** Found by their shape, so that a custom resource's count too. */

@@ -129,12 +129,16 @@ class JsonnetTest {
             map('a', import '../../up')            | app/main.jsonnet:2: | leaves the repo
             map('a', function() 1)                 | app/main.jsonnet:2: | a function cannot be part of the output
             map('a', '\\ud83d')                    | app/main.jsonnet: | half of a surrogate pair
+            map('a') {assert false : 'no'} + {assert true} | app/main.jsonnet:2: | Assertion failed: no
+            map('a', importstr 'latin.txt')        | app/latin.txt: not UTF-8 | text
             local f(n) = 1 + f(n + 1); f(0)        | app/main.jsonnet:2: | endless recursion
             {a: {'b c': [map('a'), 'text']}}       | app/main.jsonnet, at $.a["b c"][1]: not a Kubernetes object | found a string
             {a: {kind: 'ConfigMap'}}               | app/main.jsonnet, at $.a: not a Kubernetes object | 'apiVersion' is missing
             """)
     void saysWhereItWentWrong(String program, String start, String more) {
-        project.repo.write("app/lib.libsonnet", "{\n  f(x):: (error 'no ' + x) }");
+        project.repo
+                .write("app/lib.libsonnet", "{\n  f(x):: (error 'no ' + x) }")
+                .write("app/latin.txt", new byte[] {'a', (byte) 0xe9});
         main(program);
         assertThatThrownBy(() -> project.render(APP))
                 .hasMessageStartingWith(start)

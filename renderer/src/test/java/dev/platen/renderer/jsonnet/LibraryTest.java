@@ -141,7 +141,7 @@ class LibraryTest {
             k.images([{name: 'app', tagSuffix: '-x'}])                                          | /spec/containers/0/image | app:1-x
             k.namespace('n')                                                                    | /metadata/namespace      | n
             k.withFields({clusterScoped: [{kind: 'Thing'}]}).namespace('n')                     | /metadata/namespace      | ``
-            k.withFields({images: [{kind: 'Thing', path: 'spec/own'}]}).images([{name: 'app', newTag: 2}]) | /spec/own     | app:2
+            k.withFields({images: [{kind: 'Thing', path: 'spec/own'}]}).images([{name: 'app', newTag: '2'}]) | /spec/own     | app:2
             k.withFields({commonLabels: [{path: 'spec/a/b', create: true}]}).commonLabels({c: 'd'})        | /spec/a/b/c   | d
             k.commonLabels({c: 'd'})                                                            | /spec/selector/c         | ``
             """)
@@ -160,6 +160,48 @@ class LibraryTest {
                   apiVersion: 'admissionregistration.k8s.io/v1', kind: 'ValidatingAdmissionPolicy', metadata: {name: 'a'},
                   other: k.commonLabels({a: 'b'})({kind: 'Service'}),
                 })""", "/0").toString()).doesNotContain("namespace").contains("\"labels\":{\"a\":\"b\"}");
+    }
+
+    @Test
+    void editsEveryShapeThatASourceMayGive() {
+        assertThat(
+                        objects(
+                                edit(
+                                        "function(all) k.namePrefix('p-')({a: [null, [all[0]]], b: {apiVersion: 'v1', kind: 'List', items: [all[1]]}})")))
+                .extracting(object -> object.at("/metadata/name").asText())
+                .containsExactly("p-web", "p-db");
+    }
+
+    @Test
+    void aReferenceFindsAGeneratedObjectOnceTheyShareANamespace() {
+        assertThat(at(
+                                "function(all) k.applyList([k.namespace('a'), k.configMapGenerator([{name: 'made', literals: ['a=1']}]), k.namespace('b')])([all[0]])",
+                                "/0/spec/template/spec/volumes/0/configMap/name")
+                        .asText())
+                .isEqualTo("made-h29d89cmmt");
+    }
+
+    @Test
+    void aPortWithNoProtocolIsTcp() {
+        assertThat(at(
+                                "k.patchesStrategicMerge([{kind: 'Service', apiVersion: 'v1', metadata: {name: 'web'}, spec: {ports: [{port: 80, protocol: 'UDP'}, {port: 80, name: 'http'}]}}])",
+                                "/10/spec/ports")
+                        .toString()
+                        .replace('"', '\''))
+                .isEqualTo("[{'port':80,'protocol':'UDP'},{'name':'http','port':80,'protocol':'TCP'}]");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        k.images([{name: 'app', tag: '2'}])                                | images: unknown key 'tag'
+        k.images([{name: 'app', newTag: 1.30}])                            | images: write newTag in quotes
+        k.configMapGenerator([{name: 'a', literal: []}])                   | unknown key 'literal'
+        k.configMapGenerator([{name: 'a', envs: ['app.env']}])             | use importstr
+        k.configMapGenerator([{name: 'a', files: ['app.env']}])            | use importstr
+        k.patchesJson6902([{target: {labelSelector: 'a=b'}, patch: []}])   | unknown key 'labelSelector'
+        """)
+    void refusesWhatItWouldGetWrong(String function, String message) {
+        assertThatThrownBy(() -> edit(function)).hasMessageContaining(message);
     }
 
     @Test

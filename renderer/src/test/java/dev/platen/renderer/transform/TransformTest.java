@@ -123,15 +123,24 @@ class TransformTest {
                         .warnings())
                 .singleElement()
                 .asString()
-                .startsWith("Deployment store/web still refers to made");
+                .startsWith("Deployment store/web still refers to the ConfigMap made");
         assertThat(project.render(entry("{kustomize: {configMapGenerator: [{name: made, namespace: store}]}}"))
+                        .warnings())
+                .isEmpty();
+
+        project.repo.write("app/b.yaml", TestRepo.configMap("made", "1"));
+        assertThat(project.render(entry("{kustomize: {namePrefix: eu-}}")).warnings())
+                .singleElement()
+                .asString()
+                .contains("still refers to the ConfigMap made");
+        assertThat(project.render(entry("{kustomize: {namePrefix: eu-, namespace: store}}"))
                         .warnings())
                 .isEmpty();
     }
 
     @Test
     void transformsRunInOrderAndWhatTheyLeaveKeepsItsBytes() {
-        String untouched = "# Mine.\n" + TestRepo.configMap("map", "1");
+        String untouched = "# Mine.\n" + TestRepo.configMap("map", "1") + "big: 9007199254740993\n";
         project.repo
                 .write("app/b.yaml", untouched)
                 .write(
@@ -231,6 +240,7 @@ class TransformTest {
             {release: {version: '1', images: [po]}}    |                                   | no container has the image po
             {release: {version: '1'}}                  | spec: {template: {spec: {containers: []}}} | Deployment b: spec.template.spec.containers[0].image is missing
             {release: {version: '1'}}                  | spec: {selector: {matchLabels: {app.kubernetes.io/version: '0'}}} | Deployment b: its selector
+            {release: {version: '1'}}                  | spec: {podSelector: {matchExpressions: [{key: app.kubernetes.io/version, operator: In, values: ['0']}]}} | Deployment b: its selector
             {release: {version: '1'}, kustomize: {}}   |                                   | transforms[0]: give exactly one of
             {kustomise: {}}                            |                                   | unknown key 'kustomise'
             {kustomize: {namePrefx: a}}                |                                   | unknown field "namePrefx"
@@ -260,8 +270,15 @@ class TransformTest {
                 .write("edit.jsonnet", "function(all) error std.toString(all)")
                 .write(
                         "app/a.yaml",
-                        "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: marker}}");
+                        "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: marker, key: \"marker-a\\n\\\"marker-b\"}}");
         assertThatThrownBy(() -> project.render(entry("{jsonnet: {file: edit.jsonnet}}")))
-                .hasMessageContaining("\"password\": \"***\"");
+                .hasMessageContaining("\"password\": \"(hidden)\"")
+                .hasMessageNotContaining("marker");
+        project.repo.write("edit.jsonnet", "function(all) std.trace(std.toString(all), all)");
+        assertThat(project.render(entry("{jsonnet: {file: edit.jsonnet}}") + "secrets: omit")
+                        .warnings()
+                        .toString())
+                .contains("trace")
+                .doesNotContain("marker");
     }
 }

@@ -1,0 +1,217 @@
+package dev.platen.renderer.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BigIntegerNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.CharMatcher;
+import dev.platen.core.manifest.Resource;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Prose;
+import dev.platen.renderer.check.Masks;
+import dev.platen.renderer.config.App;
+import dev.platen.renderer.sops.Decrypter;
+import dev.platen.renderer.source.Context;
+import dev.platen.renderer.tool.Workspace;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The values that one render has taken from Secrets. They may end up in a Secret, where the app's {@code secrets}
+ * setting decides, but nowhere else.
+ */
+public final class Confidences {
+    private static final int SHORTEST = Masks.SHORTEST;
+
+    /** A render that takes all such values through its argument. */
+    public interface Render<T> {
+        T run(Confidences confidences) throws IOException;
+    }
+
+    private final Decrypter decrypter;
+    private final Set<String> disguised;
+
+    /** Where each came from. */
+    private final Map<String, String> taken = new LinkedHashMap<>();
+
+    private Confidences(Decrypter decrypter, Set<String> disguised) {
+        this.decrypter = decrypter;
+        this.disguised = disguised;
+    }
+
+    /** No failure or warning shows a value. */
+    public static <T> T masking(Context context, Workspace workspace, Render<T> render) throws IOException {
+        var confidences = new Confidences(
+                new Decrypter(context.unrecorded().setup().options().ageKeys()), Set.of());
+        UnaryOperator<String> hide = message -> Masks.hide(
+                message, confidences.taken.keySet().stream().flatMap(value -> Stream.of(value, base64(value))));
+        try {
+            return render.run(confidences);
+        } catch (Fault fault) {
+            throw fault.reworded(hide);
+        } finally {
+            workspace.rewordWarnings(hide);
+        }
+    }
+
+    /**
+     * Fails if a value shows outside a Secret, unless the app allows that. A password such as {@code postgres} may be
+     * there anyway, so it counts only if a render with the value disguised has it less often.
+     */
+    public static List<Resource> guarding(Context context, Workspace workspace, Render<List<Resource>> render)
+            throws IOException {
+        return masking(context, workspace, first -> {
+            List<Resource> resources = render.run(first);
+            Set<String> suspects = first.taken.keySet().stream()
+                    .filter(value -> context.secrets() != App.Secrets.ALLOW
+                            && value.length() >= SHORTEST
+                            && sightings(value, resources) > 0)
+                    .collect(toSet());
+            List<Resource> control =
+                    suspects.isEmpty() ? resources : control(render, new Confidences(first.decrypter, suspects));
+            first.taken.forEach((value, origin) -> {
+                if (suspects.contains(value) && sightings(value, resources) > sightings(value, control)) {
+                    throw Fault.user(
+                            "a value from %s would be committed in plain text, in %s; have it go into a Secret, or set 'secrets: allow' on the app",
+                            origin,
+                            Prose.some(
+                                    resources.stream()
+                                            .filter(resource -> sightings(value, List.of(resource)) > 0)
+                                            .map(resource -> resource.id("").toString())
+                                            .toList(),
+                                    3));
+                }
+            });
+            return resources;
+        });
+    }
+
+    public Decrypter decrypter() {
+        return decrypter;
+    }
+
+    /** The object without its encryption, if it has any. */
+    public Resource open(Resource resource) {
+        String name = resource.id("").toString();
+        return !resource.isEncrypted()
+                ? resource
+                : Fault.at(name, () -> {
+                    ObjectNode plain = decrypter.object(
+                            resource.object(), value -> resource.isSecret() ? value : take(value, name));
+                    return new Resource(plain, Yaml.write(plain), resource.origin());
+                });
+    }
+
+    /** The entries of a ConfigMap or a Secret, as text. What is used of a Secret's must go through {@link #take}. */
+    public Map<String, String> entries(Declared holder) {
+        Resource resource = open(holder.resource());
+        Map<String, String> entries = new TreeMap<>();
+        resource.object()
+                .path("data")
+                .forEachEntry((key, value) -> entries.put(
+                        key, resource.isSecret() ? decode(holder, key, value.asText("")) : value.asText("")));
+        resource.object().path("stringData").forEachEntry((key, value) -> entries.put(key, value.asText("")));
+        return entries;
+    }
+
+    /** Takes note of every text and number in {@code value}, and gives what the render is to use. */
+    public JsonNode take(JsonNode value, String origin) {
+        if (value instanceof ObjectNode object) {
+            ObjectNode copy = object.objectNode();
+            object.forEachEntry((key, item) -> copy.set(key, take(item, origin)));
+            return copy;
+        } else if (value instanceof ArrayNode array) {
+            return array.arrayNode()
+                    .addAll(array.valueStream().map(item -> take(item, origin)).toList());
+        } else if (!value.isTextual() && !value.isIntegralNumber()) {
+            return value;
+        }
+        String text = take(value.asText(), origin);
+        return text.equals(value.asText())
+                ? value
+                : value.isTextual() ? TextNode.valueOf(text) : BigIntegerNode.valueOf(new BigInteger(text));
+    }
+
+    public String take(String value, String origin) {
+        String core = value.strip();
+        taken.putIfAbsent(core, origin);
+        // Within its class, so that a pattern which the value fits still does.
+        return disguised.contains(core)
+                ? Pattern.compile("[\\p{L}\\d]").matcher(value).replaceAll(found -> {
+                    char c = found.group().charAt(0);
+                    return Character.isDigit(c)
+                            ? (c == '1' ? "2" : "1")
+                            : Character.isUpperCase(c) ? (c == 'A' ? "B" : "A") : c == 'a' ? "b" : "a";
+                })
+                : value;
+    }
+
+    public boolean areIn(String text) {
+        return taken.keySet().stream().anyMatch(value -> !value.isEmpty() && text.contains(value));
+    }
+
+    private String decode(Declared holder, String key, String base64) {
+        byte[] bytes;
+        try {
+            bytes = Base64.getDecoder().decode(CharMatcher.whitespace().removeFrom(base64));
+        } catch (IllegalArgumentException e) {
+            throw holder.error("data.%s is not Base64; plain text goes under stringData", key);
+        }
+        return new String(
+                Fault.at(holder + ", data." + key, () -> decrypter.file(key, bytes))
+                        .orElse(bytes),
+                UTF_8);
+    }
+
+    /** If it fails, nothing speaks for the suspects. */
+    private static List<Resource> control(Render<List<Resource>> render, Confidences disguising) throws IOException {
+        try {
+            return render.run(disguising);
+        } catch (Fault fault) {
+            if (fault.failure().mayPass()) {
+                throw fault;
+            }
+            return List.of();
+        }
+    }
+
+    /** As it is, as it would be quoted, or in Base64, in whatever is not a Secret's own data. */
+    private static long sightings(String value, List<Resource> resources) {
+        UnaryOperator<String> quoted =
+                text -> Json.text(text).substring(1, Json.text(text).length() - 1);
+        Pattern forms = Pattern.compile(Stream.concat(
+                        value.lines().map(String::strip).filter(line -> line.length() >= SHORTEST),
+                        Stream.of(base64(value)))
+                .flatMap(form -> Stream.of(quoted.apply(form), quoted.apply(quoted.apply(form))))
+                .distinct()
+                .map(Pattern::quote)
+                .collect(joining("|")));
+        return resources.stream()
+                .map(resource -> resource.isSecret() ? resource.object().path("metadata") : resource.object())
+                .mapToLong(
+                        visible -> forms.matcher(visible.toString()).results().count())
+                .sum();
+    }
+
+    /** Without the end, which depends on what follows the value. */
+    private static String base64(String value) {
+        String whole = Base64.getEncoder().encodeToString(value.getBytes(UTF_8));
+        return whole.endsWith("=") ? whole.substring(0, whole.indexOf('=') - 1) : whole;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.platen.renderer.cluster;
+
+import dev.platen.core.git.GitTree.Entry;
+import dev.platen.core.manifest.Manifests;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.manifest.YamlNode;
+import dev.platen.core.record.Fault;
+import dev.platen.renderer.config.RepoFiles;
+import dev.platen.renderer.kustomize.Build;
+import dev.platen.renderer.kustomize.Closure;
+import dev.platen.renderer.remote.Lock;
+import dev.platen.renderer.source.Context;
+import dev.platen.renderer.source.Inputs;
+import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.tool.Workspace;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * The folders that hold a source's objects: its {@code path}, then its {@code lookIn}. Each is read to any depth, and
+ * one with a kustomization is built.
+ */
+public final class Folders {
+    private static final Pattern LOOKS_LIKE_A_MANIFEST = Pattern.compile("(?m)^kind:");
+
+    private final List<Declared> plain = new ArrayList<>();
+    private final List<Declared> unbuilt = new ArrayList<>();
+    private final Map<String, Build> builds = new LinkedHashMap<>();
+
+    public Folders(Entry path, List<String> lookIn, String setting, Inputs inputs, Context context) {
+        add(path, inputs, context);
+        for (String given : lookIn) {
+            add(
+                    inputs.find(RepoFiles.resolve("", context.expandKnown(given)))
+                            .filter(Entry::isFolder)
+                            .orElseThrow(() -> Fault.user("%s: the folder %s does not exist", setting, given)),
+                    inputs,
+                    context);
+        }
+    }
+
+    /** The objects that no kustomization can change, so that a planner knows them. */
+    public Inventory certain() {
+        return new Inventory(plain);
+    }
+
+    /** Those, and the others as their files have them. */
+    public Inventory likely() {
+        return new Inventory(unbuilt).after(plain);
+    }
+
+    public Inventory read(Workspace workspace, Lock lock) throws IOException {
+        List<Declared> built = new ArrayList<>();
+        for (var build : builds.entrySet()) {
+            build.getValue()
+                    .run(workspace, lock, directory -> {}, Build.ANY_FILE)
+                    .forEach(resource -> built.add(Declared.of(resource, "the build of " + build.getKey())));
+        }
+        return new Inventory(built).after(plain);
+    }
+
+    private void add(Entry folder, Inputs inputs, Context context) {
+        Inputs part = inputs.part();
+        var closure = new Closure(part);
+        if (closure.addKustomization(folder).isPresent()) {
+            builds.put(
+                    folder.path(),
+                    new Build(
+                            context.tool(Toolbox.KUSTOMIZE),
+                            part,
+                            closure,
+                            folder,
+                            context,
+                            Optional.empty(),
+                            List.of()));
+            List.copyOf(part.files()).stream()
+                    .filter(Folders::isYaml)
+                    .forEach(file -> unbuilt.addAll(objects(file, part, false)));
+            return;
+        }
+        for (Entry child : inputs.children(folder)) {
+            if (child.isFolder()) {
+                add(child, inputs, context);
+            } else if (child.name().matches(".*\\.(ya?ml|json)")) {
+                inputs.addFile(child.path()).ifPresent(file -> plain.addAll(objects(file, inputs, true)));
+            }
+        }
+    }
+
+    private static boolean isYaml(Entry file) {
+        return file.isFile() && file.name().matches(".*\\.ya?ml");
+    }
+
+    /** Values files and the like are passed over. If {@code strict}, a broken manifest is not. */
+    private static List<Declared> objects(Entry file, Inputs inputs, boolean strict) {
+        List<Declared> objects = new ArrayList<>();
+        for (Yaml.Document document : Yaml.split(file.path(), Yaml.text(file.path(), inputs.read(file)))) {
+            try {
+                YamlNode node = document.parse();
+                Manifests.read(document)
+                        .forEach(resource -> objects.add(
+                                node.json().has("items")
+                                        ? Declared.of(resource, resource.origin())
+                                        : new Declared(resource, node)));
+            } catch (Fault bad) {
+                if (strict
+                        && LOOKS_LIKE_A_MANIFEST.matcher(document.text()).find()
+                        && document.text().contains("\nmetadata:")
+                        && !document.text().contains("{{")) {
+                    throw bad;
+                }
+            }
+        }
+        return objects;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.platen.renderer.cluster;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Maps;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Prose;
+import dev.platen.renderer.config.Field;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The objects that stand in for a cluster. Of several with one identity, the first counts. */
+public record Inventory(List<Declared> objects) {
+
+    /** With {@code more} before these. */
+    public Inventory after(List<Declared> more) {
+        return new Inventory(Stream.concat(more.stream(), objects.stream()).toList());
+    }
+
+    public Stream<Declared> all(String group, String kind) {
+        return objects.stream().filter(object -> object.resource().is(group, kind));
+    }
+
+    /** An object that names no namespace may be applied to any. */
+    public Optional<Declared> find(String group, String kind, String namespace, String name) {
+        List<Declared> named =
+                all(group, kind).filter(object -> object.name().equals(name)).toList();
+        return Stream.of(namespace, "")
+                .flatMap(wanted ->
+                        named.stream().filter(object -> object.namespace().equals(wanted)))
+                .findFirst()
+                .or(() -> named.stream()
+                        .filter(any -> namespace.isEmpty() && named.size() == 1)
+                        .findFirst());
+    }
+
+    /** As {@link #find}; {@code reference} is the field that asks for it. */
+    public Declared get(String group, String kind, String namespace, String name, Field reference) {
+        return find(group, kind, namespace, name)
+                .orElseThrow(() -> reference.error(
+                        "there is no %s %s; if it is in another folder, add that to lookIn",
+                        kind, namespace.isEmpty() ? name : namespace + "/" + name));
+    }
+
+    /** The one that an app's {@code setting} names, as {@code NAME} or {@code NAMESPACE/NAME}, or else the only one. */
+    public Declared choose(String group, String kind, Optional<String> name, String setting) {
+        Map<String, Declared> all = all(group, kind)
+                .collect(toMap(
+                        object -> object.namespace() + "/" + object.name(),
+                        object -> object,
+                        (first, later) -> first,
+                        TreeMap::new));
+        List<Declared> fitting = List.copyOf(Maps.filterKeys(
+                        all,
+                        key -> name.map(wanted -> ("/" + key).endsWith("/" + wanted))
+                                .orElse(true))
+                .values());
+        if (fitting.size() != 1) {
+            throw Fault.user(
+                    "%s: %s; the folders have %s",
+                    setting,
+                    fitting.isEmpty()
+                            ? "there is no " + kind + name.map(" "::concat).orElse("")
+                            : "several fit, so name one as NAMESPACE/NAME",
+                    all.isEmpty()
+                            ? "none"
+                            : Prose.some(
+                                    all.keySet().stream()
+                                            .map(key -> key.replaceFirst("^/", ""))
+                                            .toList(),
+                                    10));
+        }
+        return fitting.get(0);
+    }
+}

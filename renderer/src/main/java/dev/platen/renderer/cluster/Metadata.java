@@ -1,0 +1,18 @@
+package dev.platen.renderer.cluster;
+
+import dev.platen.core.manifest.Resource;
+import java.util.Map;
+
+/** Labels and annotations to set on the top level of objects. */
+public record Metadata(Map<String, String> labels, Map<String, String> annotations) {
+    public static final Metadata NONE = new Metadata(Map.of(), Map.of());
+
+    public Resource applyTo(Resource resource) {
+        return resource.edited(object -> {
+            labels.forEach((key, value) ->
+                    Resource.mapping(object, "metadata", "labels").put(key, value));
+            annotations.forEach((key, value) ->
+                    Resource.mapping(object, "metadata", "annotations").put(key, value));
+        });
+    }
+}

@@ -1,0 +1,16 @@
+package dev.platen.renderer.config;
+
+import java.util.List;
+import java.util.Optional;
+
+/** {@code source.flux}. Without a {@code kustomization}, the folders must hold just one. */
+public record FluxSettings(Optional<String> kustomization, Optional<HelmReleases> helmReleases, List<String> lookIn) {
+    public enum HelmReleases {
+        KEEP,
+        EXPAND
+    }
+
+    public boolean expands() {
+        return helmReleases.equals(Optional.of(HelmReleases.EXPAND));
+    }
+}

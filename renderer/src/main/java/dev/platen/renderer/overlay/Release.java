@@ -1,0 +1,67 @@
+package dev.platen.renderer.overlay;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** The HelmRelease that an operation is about. It need not be among the items. */
+record Release(String name, Optional<String> namespace) {
+    static final String GROUP = "helm.toolkit.fluxcd.io";
+
+    Map<String, String> target() {
+        Map<String, String> target = new LinkedHashMap<>(ImmutableMap.of("kind", "HelmRelease", "name", name));
+        Steps.given(namespace).ifPresent(given -> target.put("namespace", given));
+        return target;
+    }
+
+    /** The strategic-merge patch that makes {@code references} its whole {@code valuesFrom}. */
+    ObjectNode patch(Collection<JsonNode> references) {
+        ObjectNode patch = JsonNodeFactory.instance
+                .objectNode()
+                .put("apiVersion", GROUP + "/v2")
+                .put("kind", "HelmRelease");
+        Maps.filterKeys(target(), key -> !key.equals("kind")).forEach(patch.putObject("metadata")::put);
+        patch.putObject("spec").putArray("valuesFrom").addAll(references);
+        return patch;
+    }
+
+    boolean isNamed(JsonNode item) {
+        return item.path("apiVersion").asText().startsWith(GROUP + "/")
+                && item.path("kind").asText().equals("HelmRelease")
+                && item.at("/metadata/name").asText().equals(name);
+    }
+
+    /** As Kustomize matches: an object with no namespace is in {@code default}. */
+    boolean is(JsonNode item) {
+        return isNamed(item)
+                && Steps.given(namespace)
+                        .map(item.at("/metadata/namespace").asText("default")::equals)
+                        .orElse(true);
+    }
+
+    /** Whether a patch with this target, or else this content, is sure to reach it. */
+    boolean isReachedBy(JsonNode target, JsonNode content) {
+        JsonNode names = target.isObject() ? target : content.path("metadata");
+        return (target.isObject() ? target : content)
+                        .path("kind")
+                        .asText("HelmRelease")
+                        .equals("HelmRelease")
+                && !target.has("labelSelector")
+                && !target.has("annotationSelector")
+                && names.path("name").asText(name).equals(name)
+                && Steps.given(namespace)
+                        .map(own -> names.path("namespace").asText(own).equals(own))
+                        .orElse(true);
+    }
+
+    @Override
+    public String toString() {
+        return "HelmRelease " + Steps.given(namespace).map(given -> given + "/").orElse("") + name;
+    }
+}

@@ -1,0 +1,10 @@
+package dev.platen.renderer.source;
+
+import java.util.List;
+
+/** The values that a release is given, before its chart's defaults. */
+public record ReleaseValues(String release, List<Value> values) {
+
+    /** {@code shown} is JSON, or a mask. */
+    public record Value(String path, String shown, String layer) {}
+}
