@@ -9,6 +9,8 @@ import dev.platen.audit.verify.RenderCheck;
 import dev.platen.audit.verify.Report;
 import dev.platen.audit.verify.Verification;
 import dev.platen.core.git.Mirror;
+import dev.platen.core.preview.PreviewJob;
+import dev.platen.core.preview.PreviewRecord;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.Event;
@@ -17,6 +19,7 @@ import dev.platen.core.record.Job;
 import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.Plan;
 import dev.platen.core.record.Position;
+import dev.platen.core.record.PullRequest;
 import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Result;
@@ -27,9 +30,11 @@ import dev.platen.core.record.Signing;
 import dev.platen.core.testing.FakeTopics;
 import dev.platen.core.testing.TestRepo;
 import dev.platen.core.topic.Topic;
+import dev.platen.publisher.preview.Reporter;
 import dev.platen.publisher.push.Publisher;
 import dev.platen.publisher.tree.Received;
 import dev.platen.renderer.plan.Planner;
+import dev.platen.renderer.plan.PreviewPlanner;
 import dev.platen.renderer.plan.Watcher;
 import dev.platen.renderer.remote.DiskStore;
 import dev.platen.renderer.remote.Outside;
@@ -37,6 +42,7 @@ import dev.platen.renderer.remote.Policy;
 import dev.platen.renderer.source.Setup;
 import dev.platen.renderer.tool.Limits;
 import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.worker.PreviewWorker;
 import dev.platen.renderer.worker.RenderCache;
 import dev.platen.renderer.worker.Worker;
 import java.io.IOException;
@@ -70,6 +76,8 @@ final class Rig {
     private Planner planner;
     private Worker worker;
     private Publisher publisher;
+    private PreviewPlanner previewPlanner;
+    private PreviewWorker previewWorker;
     private Watcher watcher;
     private Worker.Lookup lookup;
     private Worker.Origin origin;
@@ -113,6 +121,8 @@ final class Rig {
                 adopt,
                 Guards.DEFAULT,
                 signing,
+                false,
+                Optional.empty(),
                 options);
         var toolbox = new Toolbox(Map.of(), Toolbox.defaultSearchPath(), data.resolve("scratch"), Limits.DEFAULT);
         Function<String, Mirror> mirror = use ->
@@ -127,14 +137,40 @@ final class Rig {
         planner = new Planner(pipeline, mirror.apply("planner"), base, setup);
         watcher = new Watcher(pipeline, base, outside);
         origin = new Worker.Origin(pipeline, mirror.apply("worker"), setup, outside);
-        worker = new Worker(
-                List.of(origin), new RenderCache(new DiskStore(data.resolve("cache"), 1 << 26)), seen -> lookup = seen);
+        var cache = new RenderCache(new DiskStore(data.resolve("cache"), 1 << 26));
+        worker = new Worker(List.of(origin), cache, seen -> lookup = seen);
+        previewPlanner = new PreviewPlanner(planner, mirror.apply("preview-planner"));
+        previewWorker = new PreviewWorker(
+                List.of(new Worker.Origin(pipeline, mirror.apply("preview-worker"), setup, outside)),
+                cache,
+                seen -> lookup = seen);
         publisher = new Publisher(pipeline, mirror.apply("publisher"));
     }
 
     Plan plan(Event... events) {
         rendered.clear();
         return (Plan) FakeTopics.throughTheWire(Topic.RESULTS, planner.plan(List.of(events)));
+    }
+
+    PreviewPlanner.Draft plan(PullRequest pull) {
+        rendered.clear();
+        return previewPlanner.plan("test", new Event.Proposal("github", pull, true));
+    }
+
+    dev.platen.core.preview.Report preview(PreviewPlanner.Draft draft) {
+        List<PreviewRecord> records = new ArrayList<>(draft.records());
+        for (PreviewJob job : draft.jobs()) {
+            lookup = Worker.Lookup.HIT;
+            records.add(previewWorker.work(FakeTopics.throughTheWire(Topic.PREVIEW_JOBS, job)));
+            if (lookup == Worker.Lookup.MISS) {
+                rendered.add(job.job().app().toString());
+            }
+        }
+        records.replaceAll(record -> FakeTopics.throughTheWire(Topic.PREVIEWS, record));
+        return Reporter.of(
+                ((PreviewRecord.Plan) records.get(0)).outline(),
+                records.stream().skip(1).map(PreviewRecord.Answer.class::cast).toList(),
+                Guards.DEFAULT);
     }
 
     Ready work(Plan plan) {

@@ -98,6 +98,10 @@ final class Clone implements AutoCloseable {
         }
     }
 
+    SourceRepo source() {
+        return source;
+    }
+
     Optional<RevCommit> resolve(String revision) throws IOException {
         try {
             return Optional.ofNullable(repository.resolve(revision)).flatMap(source::commit);

@@ -1,9 +1,11 @@
 package dev.platen.app.cli;
 
 import dev.platen.core.manifest.Diff;
+import dev.platen.core.preview.Report;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Folder;
+import dev.platen.publisher.preview.Markdown;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Config;
 import dev.platen.renderer.plan.Recipe;
@@ -22,8 +24,32 @@ import picocli.CommandLine.Parameters;
 @Command(name = "diff", description = "Shows what changes in the output between two commits.")
 final class DiffCommand extends LocalCommand {
 
+    private static final int SHORTEST_COMMENT = 1000;
+
+    enum Format {
+        UNIFIED,
+        MARKDOWN
+    }
+
     @Option(names = "--name-only", description = "Print only the ENVIRONMENT/APP of each app that changes.")
     boolean nameOnly;
+
+    @Option(names = "--merge-base", description = "Start from the merge base of BASE and HEAD, as a pull request does.")
+    boolean mergeBase;
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            defaultValue = "unified",
+            description = "unified (default), or markdown for a pull request's comment.")
+    Format format;
+
+    @Option(
+            names = "--max-length",
+            paramLabel = "N",
+            defaultValue = "" + Markdown.GITHUB_LIMIT,
+            description = "The most characters of markdown (default: GitHub's ${DEFAULT-VALUE}).")
+    int maxLength;
 
     @Parameters(index = "0", paramLabel = "BASE", description = "The earlier commit.")
     String base;
@@ -37,11 +63,29 @@ final class DiffCommand extends LocalCommand {
 
     @Override
     void run(Clone clone) throws IOException {
-        RevCommit from = clone.resolve(base).orElseThrow(() -> wrongUse("no commit '%s'", base));
-        Snapshot after = clone.at(clone.resolve(head).orElseThrow(() -> wrongUse("no commit '%s'", head)));
-        if (after.commit().equals(from.name())) {
+        if (format == Format.MARKDOWN && (nameOnly || maxLength < SHORTEST_COMMENT)) {
+            throw wrongUse("markdown takes no --name-only, and a --max-length of %d or more", SHORTEST_COMMENT);
+        }
+        RevCommit given = clone.resolve(base).orElseThrow(() -> wrongUse("no commit '%s'", base));
+        RevCommit to = clone.resolve(head).orElseThrow(() -> wrongUse("no commit '%s'", head));
+        RevCommit from = mergeBase
+                ? clone.source()
+                        .mergeBase(given, to)
+                        .orElseThrow(() -> wrongUse("%s and %s have no merge base; is the clone shallow?", base, head))
+                : given;
+        if (from.equals(to)) {
             err().println("warning: these are the same commit, and diff does not look at the work tree");
         }
+        if (format == Format.MARKDOWN) {
+            Report report = LocalPreview.between(from, to, clone);
+            out().print(Markdown.of(report, Optional.empty(), maxLength));
+            failIf(!report.failures().isEmpty());
+        } else {
+            unified(from, clone.at(to), clone);
+        }
+    }
+
+    private void unified(RevCommit from, Snapshot after, Clone clone) {
         Optional<Snapshot> before = inBase(Config.FILE, () -> clone.at(from));
 
         SortedMap<AppId, App> apps = new TreeMap<>();

@@ -71,6 +71,11 @@ abstract class LocalCommand extends Subcommand {
         return failed.get() ? Platen.FAILED : Platen.OK;
     }
 
+    /** Has the command exit 1 when it ends. */
+    void failIf(boolean failure) {
+        failed.compareAndSet(false, failure);
+    }
+
     /** In the order of {@code platen.yaml}'s environments, then of its apps. */
     List<App> select(Config config, Optional<String> environment, Optional<String> name) {
         config.warnings().forEach(warning -> err().println("warning: " + warning));

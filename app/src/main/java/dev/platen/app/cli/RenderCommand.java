@@ -58,7 +58,12 @@ final class RenderCommand extends LocalCommand {
                     files.with(new AppMetadata(
                             snapshot.repo().url(),
                             snapshot.commit(),
-                            recipe.receipt(LOCAL, snapshot.commit(), lock.used(), rendering.randomSecrets(), files)))));
+                            recipe.receipt(
+                                    LOCAL,
+                                    snapshot.commit(),
+                                    lock.used(),
+                                    rendering.instability().secretValues(),
+                                    files)))));
             return rendering;
         });
         renderings.forEach((each, rendering) ->

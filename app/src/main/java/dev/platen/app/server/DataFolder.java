@@ -39,7 +39,7 @@ public final class DataFolder implements Closeable {
     /** Deletes the mirrors of other repos, and the apps' homes, that have lain idle. Call it before they are in use. */
     void sweep() throws IOException {
         long cutoff = Instant.now().minus(IDLE).toEpochMilli();
-        PathMatcher swept = root.getFileSystem().getPathMatcher("glob:{mirrors/*/others/*,homes/*/*/*}");
+        PathMatcher swept = root.getFileSystem().getPathMatcher("glob:{mirrors/*/*others/*,homes/*/*/*}");
         try (Stream<Path> folders = Files.walk(root, SWEPT_DEPTH)) {
             for (Path folder : folders.filter(path -> swept.matches(root.relativize(path)) && Files.isDirectory(path))
                     .toList()) {

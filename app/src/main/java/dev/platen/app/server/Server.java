@@ -56,6 +56,7 @@ public final class Server {
      * What Quarkus starts from.
      *
      * @param topics completes once they all exist
+     * @param previews whether the cluster has their topics, or may yet
      * @param resources to be closed after everything else
      */
     record Running(
@@ -65,6 +66,7 @@ public final class Server {
             Optional<DataFolder> data,
             Cluster cluster,
             CompletableFuture<Void> topics,
+            boolean previews,
             Script script,
             Closer resources) {}
 
@@ -123,20 +125,29 @@ public final class Server {
             client.put("bootstrap.servers", broker.address());
         }
         var cluster = new Cluster(client, settings.topics());
-        ServerProperties.of(settings, flags.roles(), cluster, embedded, address).forEach(System::setProperty);
-        return new Running(settings, flags.roles(), address, data, cluster, createTopics(cluster), script, resources);
+        CompletableFuture<Boolean> topics = createTopics(cluster);
+        boolean previews = topics.getNow(true);
+        ServerProperties.of(settings, flags.roles(), cluster, embedded, previews, address)
+                .forEach(System::setProperty);
+        return new Running(
+                settings,
+                flags.roles(),
+                address,
+                data,
+                cluster,
+                topics.thenAccept(any -> {}),
+                previews,
+                script,
+                resources);
     }
 
     /** A cluster that refuses is a mistake to report now. One that does not answer may yet come up. */
-    private static CompletableFuture<Void> createTopics(Cluster cluster) {
+    private static CompletableFuture<Boolean> createTopics(Cluster cluster) {
         try {
-            cluster.createTopics();
-            return CompletableFuture.completedFuture(null);
+            return CompletableFuture.completedFuture(cluster.createTopics());
         } catch (RetriableException unreachable) {
-            return CompletableFuture.runAsync(() -> Retries.untilDone("reach Kafka at " + cluster.servers(), () -> {
-                cluster.createTopics();
-                return true;
-            }));
+            return CompletableFuture.supplyAsync(
+                    () -> Retries.untilDone("reach Kafka at " + cluster.servers(), cluster::createTopics));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.platen.app.server;
 
 import dev.platen.app.settings.ServerSettings;
+import dev.platen.core.record.Ids;
 import dev.platen.core.record.Role;
 import dev.platen.core.topic.Cluster;
 import dev.platen.core.topic.Topic;
@@ -16,10 +17,18 @@ final class ServerProperties {
     static final Map<Role, Topic<?>> CHANNELS =
             Map.of(Role.PLANNER, Topic.EVENTS, Role.WORKER, Topic.JOBS, Role.PUBLISHER, Topic.RESULTS);
 
+    private static final Map<Role, Topic<?>> PREVIEW_CHANNELS =
+            Map.of(Role.WORKER, Topic.PREVIEW_JOBS, Role.PUBLISHER, Topic.PREVIEWS);
+
     private ServerProperties() {}
 
     static Map<String, String> of(
-            ServerSettings settings, Set<Role> roles, Cluster cluster, boolean embedded, URI address) {
+            ServerSettings settings,
+            Set<Role> roles,
+            Cluster cluster,
+            boolean embedded,
+            boolean previews,
+            URI address) {
         Map<String, String> properties = new HashMap<>();
         Map.of(
                         "session.timeout.ms",
@@ -35,23 +44,29 @@ final class ServerProperties {
                         properties.put("kafka." + key, value);
                     }
                 });
-        CHANNELS.forEach((role, topic) -> {
-            String channel = "mp.messaging.incoming." + role + ".";
-            properties.put(channel + "enabled", Boolean.toString(roles.contains(role)));
-            properties.put(channel + "topic", cluster.nameOf(topic));
-            properties.put(channel + "group.id", cluster.group(role));
-            if (embedded) {
-                // After a kill, the new process takes the old one's place at once.
-                properties.put(channel + "group.instance.id", "embedded-" + role);
-            }
-        });
+        // Kafka deals partitions out in the order of these ids. With one order for both topics of jobs, a merge finds
+        // its
+        // preview's renders.
+        String process = settings.kafka().getOrDefault("client.id", "platen") + "-" + Ids.next();
+        CHANNELS.forEach((role, topic) -> properties.putAll(channel(
+                role.toString(), roles.contains(role), cluster.nameOf(topic), cluster.group(role), process, embedded)));
+        PREVIEW_CHANNELS.forEach((role, topic) -> properties.putAll(channel(
+                role + "-previews",
+                previews && roles.contains(role),
+                cluster.nameOf(topic),
+                cluster.previewGroup(role),
+                process,
+                embedded)));
         if (embedded) {
             // A cluster's warnings help its operator. Our own broker's are about its start and its end.
             Stream.of("org.apache.kafka", "org.apache.kafka.clients")
                     .forEach(category -> properties.put("quarkus.log.category.\"" + category + "\".level", "ERROR"));
         }
         properties.put("mp.messaging.outgoing.outbox.topic", cluster.nameOf(Topic.EVENTS));
-        properties.put("smallrye.messaging.worker.render.max-concurrency", Integer.toString(settings.renders()));
+        Stream.of("render", "preview")
+                .forEach(pool -> properties.put(
+                        "smallrye.messaging.worker." + pool + ".max-concurrency",
+                        Integer.toString(settings.renders())));
         boolean sso = settings.access().people().isPresent();
         properties.put("quarkus.oidc.tenant-enabled", Boolean.toString(sso));
         if (sso) {
@@ -64,6 +79,20 @@ final class ServerProperties {
         properties.put("kafka.bootstrap.servers", cluster.servers());
         properties.put("quarkus.http.host", address.getHost().replaceAll("[\\[\\]]", ""));
         properties.put("quarkus.http.port", Integer.toString(address.getPort()));
+        return properties;
+    }
+
+    private static Map<String, String> channel(
+            String name, boolean enabled, String topic, String group, String process, boolean embedded) {
+        String key = "mp.messaging.incoming." + name + ".";
+        Map<String, String> properties = new HashMap<>(
+                Map.of(key + "enabled", Boolean.toString(enabled), key + "topic", topic, key + "group.id", group));
+        if (embedded) {
+            // After a kill, the new process takes the old one's place at once.
+            properties.put(key + "group.instance.id", "embedded-" + name);
+        } else if (name.startsWith(Role.WORKER.toString())) {
+            properties.put(key + "client.id", process + "-" + name);
+        }
         return properties;
     }
 }

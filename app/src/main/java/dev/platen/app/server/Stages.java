@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import dev.platen.app.settings.ServerSettings;
 import dev.platen.audit.api.Access;
 import dev.platen.audit.index.Index;
+import dev.platen.audit.index.Previews;
 import dev.platen.audit.index.Queries;
 import dev.platen.audit.replay.History;
 import dev.platen.audit.replay.StatusBoard;
@@ -19,11 +20,17 @@ import dev.platen.core.topic.LedgerFeed;
 import dev.platen.core.topic.Outbox;
 import dev.platen.ingest.operator.Operator;
 import dev.platen.ingest.webhook.Webhooks;
+import dev.platen.publisher.forge.Forge;
+import dev.platen.publisher.forge.Herald;
+import dev.platen.publisher.forge.Time;
+import dev.platen.publisher.preview.Reviewer;
 import dev.platen.publisher.push.Publisher;
 import dev.platen.publisher.push.Publishers;
 import dev.platen.publisher.report.RunLog;
 import dev.platen.renderer.plan.Planner;
 import dev.platen.renderer.plan.Planners;
+import dev.platen.renderer.plan.PreviewLoop;
+import dev.platen.renderer.plan.PreviewPlanner;
 import dev.platen.renderer.plan.RunLoop;
 import dev.platen.renderer.plan.Watcher;
 import dev.platen.renderer.remote.DiskStore;
@@ -31,6 +38,7 @@ import dev.platen.renderer.remote.Outside;
 import dev.platen.renderer.remote.Policy;
 import dev.platen.renderer.source.Setup;
 import dev.platen.renderer.tool.Toolbox;
+import dev.platen.renderer.worker.PreviewWorker;
 import dev.platen.renderer.worker.RenderCache;
 import dev.platen.renderer.worker.Worker;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -40,7 +48,10 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,13 +68,16 @@ class Stages {
 
     private static final Logger LOG = LoggerFactory.getLogger(Stages.class);
 
+    /** The starts of mirrors' names. Previews have their own, so that what a pull request brings never delays a run. */
+    private static final String RUNS = "", PREVIEWS = "preview-";
+
     private final Server.Running server = Server.running();
     private final ServerSettings settings = server.settings();
     private final LedgerFeed ledger = new LedgerFeed(server.cluster());
     private final Supplier<Toolbox> toolbox =
             Suppliers.memoize(() -> settings.tools().toolbox(data().scratch()));
-    private final ConcurrentMap<String, Mirror> sources = new ConcurrentHashMap<>();
-    private final ConcurrentMap<String, Outside> outsides = new ConcurrentHashMap<>();
+    private final ConcurrentMap<Path, Mirror> sources = new ConcurrentHashMap<>();
+    private final ConcurrentMap<Path, Outside> outsides = new ConcurrentHashMap<>();
     private final Supplier<DiskStore> downloads =
             Suppliers.memoize(() -> new DiskStore(data().downloads(), settings.cacheBytes()));
     private final Outbox outbox;
@@ -82,19 +96,34 @@ class Stages {
 
     private final History history = new History(new ClusterReader(server.cluster()));
 
-    private final Optional<Worker> worker;
+    @Produces
+    final Previews previews = new Previews(history);
+
+    @Produces
+    final Reviewer reviewer;
+
+    private final Herald herald = new Herald(
+            pipelines(Role.PUBLISHER),
+            settings.publicUrl(),
+            account -> Forge.of(account, Time.REAL),
+            Duration.ofSeconds(1));
+    private final Optional<Workers> workers;
+
+    private record Workers(Worker runs, PreviewWorker previews) {}
 
     Stages(Outbox outbox, MeterRegistry registry) {
         var meters = new Meters(registry);
         this.outbox = outbox;
-        this.planners = new Planners(byName(Role.PLANNER, this::runLoop));
+        this.planners = newPlanners();
+        this.reviewer = new Reviewer(pipelines(Role.PUBLISHER), outbox, herald, settings.resultWait());
         this.publishers =
                 new Publishers(byName(Role.PUBLISHER, this::publisher), ledger, outbox, settings.resultWait(), run -> {
                     RunLog.report(run);
                     meters.closed(run);
+                    herald.tell(run);
                 });
         this.queries = newQueries(meters);
-        this.worker = has(Role.WORKER) ? Optional.of(newWorker(meters)) : Optional.empty();
+        this.workers = has(Role.WORKER) ? Optional.of(newWorkers(meters)) : Optional.empty();
         pipelines(Role.PUBLISHER).forEach(pipeline -> meters.expectRuns(pipeline.name()));
         Maps.filterKeys(ServerProperties.CHANNELS, this::has)
                 .forEach((role, topic) -> meters.watch(server.cluster(), role, topic));
@@ -102,7 +131,12 @@ class Stages {
 
     @Produces
     Worker worker() {
-        return worker.orElseThrow();
+        return workers.orElseThrow().runs();
+    }
+
+    @Produces
+    PreviewWorker previewWorker() {
+        return workers.orElseThrow().previews();
     }
 
     @Produces
@@ -125,6 +159,9 @@ class Stages {
         pipelines(Role.INGEST).stream()
                 .filter(pipeline -> pipeline.webhookSecret().isEmpty())
                 .forEach(pipeline -> LOG.info("{} has no webhook-secret, so it accepts no webhook", pipeline.name()));
+        if (!server.previews()) {
+            LOG.warn("Previews are off: Kafka refuses to create their topics");
+        }
         if (readsLedger()) {
             ledger.start();
         }
@@ -142,6 +179,8 @@ class Stages {
     void stop(@Observes ShutdownEvent event) {
         planners.close();
         publishers.close();
+        reviewer.close();
+        herald.close();
         ledger.close();
         history.close();
     }
@@ -152,14 +191,27 @@ class Stages {
         server.resources().close();
     }
 
-    private RunLoop runLoop(Pipeline pipeline) {
-        var target = new Mirror(data().mirrors(pipeline, "target-read"), pipeline.targetRead());
-        return new RunLoop(
-                pipeline,
-                new Planner(pipeline, source(pipeline), target, setup(pipeline)),
-                new Watcher(pipeline, target, outside(pipeline)),
-                ledger,
-                outbox);
+    private Planners newPlanners() {
+        Map<String, RunLoop> runs = new HashMap<>();
+        Map<String, PreviewLoop> proposals = new HashMap<>();
+        for (Pipeline pipeline : pipelines(Role.PLANNER)) {
+            var target = new Mirror(data().mirrors(pipeline, "target-read"), pipeline.targetRead());
+            var planner = new Planner(pipeline, source(pipeline, RUNS), target, setup(pipeline));
+            runs.put(
+                    pipeline.name(),
+                    new RunLoop(
+                            pipeline, planner, new Watcher(pipeline, target, outside(pipeline, RUNS)), ledger, outbox));
+            if (server.previews()) {
+                proposals.put(
+                        pipeline.name(),
+                        new PreviewLoop(
+                                pipeline.name(),
+                                new PreviewPlanner(planner, source(pipeline, PREVIEWS)),
+                                ledger,
+                                outbox));
+            }
+        }
+        return new Planners(runs, proposals);
     }
 
     private Publisher publisher(Pipeline pipeline) {
@@ -179,34 +231,35 @@ class Stages {
         return new Queries(board, index, history);
     }
 
-    private Worker newWorker(Meters meters) {
-        return new Worker(
-                settings.pipelines().stream()
-                        .map(pipeline ->
-                                new Worker.Origin(pipeline, source(pipeline), setup(pipeline), outside(pipeline)))
-                        .toList(),
-                new RenderCache(new DiskStore(data().cache(), settings.cacheBytes())),
-                meters.renders());
+    private Workers newWorkers(Meters meters) {
+        var cache = new RenderCache(new DiskStore(data().cache(), settings.cacheBytes()));
+        return new Workers(
+                new Worker(origins(RUNS), cache, meters.renders()),
+                new PreviewWorker(origins(PREVIEWS), cache, meters.renders()));
+    }
+
+    private List<Worker.Origin> origins(String use) {
+        return settings.pipelines().stream()
+                .map(pipeline ->
+                        new Worker.Origin(pipeline, source(pipeline, use), setup(pipeline), outside(pipeline, use)))
+                .toList();
     }
 
     private Setup setup(Pipeline pipeline) {
         return new Setup(toolbox.get(), pipeline.options(), data().homes(pipeline));
     }
 
-    private Outside outside(Pipeline pipeline) {
+    private Outside outside(Pipeline pipeline, String use) {
         return outsides.computeIfAbsent(
-                pipeline.name(),
-                name -> new Outside(
-                        name,
-                        Policy.forServer(pipeline, data().root()),
-                        downloads.get(),
-                        data().mirrors(pipeline, "others")));
+                data().mirrors(pipeline, use + "others"),
+                folder -> new Outside(
+                        pipeline.name(), Policy.forServer(pipeline, data().root()), downloads.get(), folder));
     }
 
     /** A planner and a worker in one process share it. */
-    private Mirror source(Pipeline pipeline) {
+    private Mirror source(Pipeline pipeline, String use) {
         return sources.computeIfAbsent(
-                pipeline.name(), name -> new Mirror(data().mirrors(pipeline, "source"), pipeline.source()));
+                data().mirrors(pipeline, use + "source"), folder -> new Mirror(folder, pipeline.source()));
     }
 
     private <T> Map<String, T> byName(Role role, Function<Pipeline, T> stage) {

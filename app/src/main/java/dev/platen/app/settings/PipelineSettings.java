@@ -74,9 +74,10 @@ public final class PipelineSettings {
             settings.ignore(Pattern.quote(key) + "\\.target\\.(username|token|ssh-key|known-hosts)");
         }
         Remote target = remote(key + ".target", read.url());
+        Remote source = remote(key + ".source", url(key + ".source.url"));
         return new Pipeline(
                 name,
-                remote(key + ".source", url(key + ".source.url")),
+                source,
                 branch,
                 target,
                 read.access() instanceof Remote.Open ? target : read,
@@ -87,6 +88,8 @@ public final class PipelineSettings {
                         settings.number(key + ".guards.removed-apps").orElse(Guards.DEFAULT.apps()),
                         settings.number(key + ".guards.removed-percent").orElse(Guards.DEFAULT.percent())),
                 signing(key + ".signing"),
+                settings.flag(key + ".preview-forks").orElse(false),
+                ForgeSettings.read(settings, key + ".forge", parse(key + ".source.url", source.url())),
                 options(key));
     }
 
@@ -100,14 +103,17 @@ public final class PipelineSettings {
                 .map(file -> new Signing(Signing.Format.valueOf(Ascii.toUpperCase(format)), file, email));
     }
 
-    private String url(String key) {
-        String text = settings.required(key);
-        URIish url;
+    private URIish parse(String key, String text) {
         try {
-            url = new URIish(text);
+            return new URIish(text);
         } catch (URISyntaxException e) {
             throw settings.error(key, "not a Git URL");
         }
+    }
+
+    private String url(String key) {
+        String text = settings.required(key);
+        URIish url = parse(key, text);
         boolean web = text.matches("(?i)https?://.*");
         if (url.getPass() != null || (web && url.getUser() != null)) {
             throw settings.error(

@@ -54,7 +54,7 @@ public record ServerSettings(
             Set.of(Role.PLANNER),
             ".*\\.sops-age-key",
             Set.of(Role.WORKER),
-            ".*\\.signing\\.key",
+            ".*\\.(signing\\.key|forge\\.[\\w-]+)",
             Set.of(Role.PUBLISHER));
 
     public static ServerSettings read(Settings settings, Set<Role> roles) {

@@ -88,12 +88,33 @@ class ServerSettingsTest {
             target:       | poll-interval: marker;target: | 6: platen.pipelines.my-shop.poll-interval: expected a duration
             target:       | x:                           | 4: platen.pipelines.my-shop.target.url: is required
             target:       | variables: {A: marker};target: | 6: platen.pipelines.my-shop.variables: these need a 'digest-key'
+            target:       | forge: {token: marker};target: | 6: platen.pipelines.my-shop.forge.type: expected github, gitlab
+            target:       | forge: {type: gitea};target: | 6: platen.pipelines.my-shop.forge: a 'token' is required
+            target:       | forge: {app-id: 1, app-key: server.yaml};target: | 6: platen.pipelines.my-shop.forge.app-key: expected an RSA private key
             platen:       | platten:                     | 1: platten: unknown key
             """)
     void namesTheLineAndKeyButNeverTheValue(String from, String to, String message) {
         assertThatThrownBy(() -> read(FILE.replace(from, to.replace(";", "\n      ")), Map.of()))
                 .hasMessageContaining("server.yaml:" + message)
                 .hasMessageNotContaining("marker");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            git@github.com:acme/config.git            | token: t                                        | https://api.github.com acme/config
+            https://ghe.example.com/acme/config       | token: t, type: github                          | https://ghe.example.com/api/v3 acme/config
+            ssh://git@gitlab.com:2222/acme/a/b.git    | token: t                                        | https://gitlab.com/api/v4 acme/a/b
+            http://h:3000/git/acme/config.git         | token: t, type: forgejo, url: http://h:3000/git/ | http://h:3000/git/api/v1 acme/config
+            file:///mirror                            | token: t, type: gitea, url: https://h/api/v1, repo: a/b | https://h/api/v1 a/b
+            """)
+    void findsTheForgeFromTheSource(String source, String keys, String expected) throws IOException {
+        String file = FILE.replace("https://git.example.com/acme/config.git", source)
+                + "      forge: {%s}\n".formatted(keys.replaceAll("url: ([^,]+)", "url: '$1'"));
+
+        assertThat(read(file, Map.of()).pipelines().get(0).forge().map(forge -> forge.api() + " " + forge.repo()))
+                .contains(expected);
+        roles = EnumSet.of(Role.WORKER);
+        assertThat(read(file, Map.of()).pipelines().get(0).forge()).isEmpty();
     }
 
     @Test

@@ -5,6 +5,7 @@ import dev.platen.audit.index.AppDiff;
 import dev.platen.audit.index.AppState;
 import dev.platen.audit.index.Index;
 import dev.platen.audit.index.Page;
+import dev.platen.audit.index.Previews;
 import dev.platen.audit.index.Queries;
 import dev.platen.audit.index.RunDetail;
 import dev.platen.audit.index.RunSummary;
@@ -36,6 +37,7 @@ public class ApiRoute {
     private static final int MAX_LIMIT = 1000;
 
     private final Queries queries;
+    private final Previews previews;
 
     public static class Paging {
         @RestQuery
@@ -57,7 +59,8 @@ public class ApiRoute {
         }
     }
 
-    ApiRoute(Queries queries) {
+    ApiRoute(Queries queries, Previews previews) {
+        this.previews = previews;
         this.queries = queries;
     }
 
@@ -161,5 +164,20 @@ public class ApiRoute {
     public AppDiff diff(
             @RestPath String run, @RestPath String environment, @RestPath String app, @BeanParam Paging paging) {
         return queries.diff(run, new AppId(environment, app), paging.request());
+    }
+
+    @GET
+    @Path("api/v1/previews")
+    @Operation(summary = "The pull requests that have a preview, newest first")
+    public Page<Previews.Summary> previews(@RestQuery @Nullable String pipeline, @BeanParam Paging paging) {
+        return previews.list(
+                Optional.ofNullable(pipeline).map(name -> queries.pipeline(name).name()), paging.request());
+    }
+
+    @GET
+    @Path("api/v1/previews/{pipeline}/{number}")
+    @Operation(summary = "A pull request's last preview, with its diffs")
+    public Previews.Detail preview(@RestPath String pipeline, @RestPath int number) {
+        return previews.get(pipeline, number);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.base.Strings;
 import dev.platen.audit.api.PipelineSummary;
 import dev.platen.audit.index.Page;
+import dev.platen.audit.index.Previews;
 import dev.platen.audit.index.Queries;
 import dev.platen.audit.index.RunDetail;
 import dev.platen.audit.replay.Status;
@@ -39,8 +40,10 @@ public class ConsoleRoute {
     private static final int RESOURCES = 25;
 
     private final Queries queries;
+    private final Previews previews;
 
-    ConsoleRoute(Queries queries) {
+    ConsoleRoute(Queries queries, Previews previews) {
+        this.previews = previews;
         this.queries = queries;
     }
 
@@ -127,6 +130,45 @@ public class ConsoleRoute {
         return Templates.diff(queries.diff(run, new AppId(environment, app), page(request, RESOURCES)));
     }
 
+    @GET
+    @Path("pipelines/{pipeline}/previews")
+    @Operation(hidden = true)
+    public RestResponse<TemplateInstance> previews(RoutingContext request, @RestPath String pipeline) {
+        Optional<String> known = Optional.of(queries.pipeline(pipeline).name());
+        return live(
+                request,
+                previews.version(),
+                "Previews of " + pipeline,
+                pipeline,
+                request.request().uri(),
+                frame -> Templates.previews(frame, previews.list(known, page(request, ROWS))));
+    }
+
+    @GET
+    @Path("pipelines/{pipeline}/previews/{number}")
+    @Operation(hidden = true)
+    public RestResponse<TemplateInstance> preview(
+            RoutingContext request, @RestPath String pipeline, @RestPath int number) {
+        Previews.Detail detail = previews.get(pipeline, number);
+        // Other pull requests' news must not fold the diffs that are being read.
+        return live(
+                request,
+                detail.summary().at().toEpochMilli(),
+                "Pull request " + number,
+                pipeline,
+                request.request().uri(),
+                frame -> Templates.preview(
+                        frame,
+                        detail,
+                        Page.of(
+                                detail.report().stream().flatMap(report -> report.apps().stream()),
+                                app -> (app.failure().isPresent()
+                                                ? "0/"
+                                                : app.hold().isPresent() ? "1/" : "2/")
+                                        + app.id(),
+                                page(request, RESOURCES))));
+    }
+
     private RestResponse<TemplateInstance> grid(RoutingContext request, String pipeline, String url, String search) {
         return live(
                 request,
@@ -146,7 +188,16 @@ public class ConsoleRoute {
     /** A page that asks again, and has seen this version, gets nothing. */
     private RestResponse<TemplateInstance> live(
             RoutingContext request, String title, String pipeline, String url, Function<Frame, TemplateInstance> page) {
-        long version = queries.version();
+        return live(request, queries.version(), title, pipeline, url, page);
+    }
+
+    private RestResponse<TemplateInstance> live(
+            RoutingContext request,
+            long version,
+            String title,
+            String pipeline,
+            String url,
+            Function<Frame, TemplateInstance> page) {
         return String.valueOf(version).equals(request.request().getHeader("Platen-Seen"))
                 ? RestResponse.noContent()
                 : RestResponse.ok(page.apply(new Frame(

@@ -8,7 +8,7 @@ import java.util.List;
  * What every page has around its content.
  *
  * @param url the page's own, which it asks for again to stay live
- * @param version of the ledger, as the page shows it
+ * @param version of what the page shows
  */
 public record Frame(
         String title,

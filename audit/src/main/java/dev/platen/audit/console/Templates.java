@@ -8,10 +8,12 @@ import dev.platen.audit.index.AppDiff;
 import dev.platen.audit.index.AppState;
 import dev.platen.audit.index.Index;
 import dev.platen.audit.index.Page;
+import dev.platen.audit.index.Previews;
 import dev.platen.audit.index.RunDetail;
 import dev.platen.audit.index.RunSummary;
 import dev.platen.audit.replay.RunHeader;
 import dev.platen.audit.replay.Trigger;
+import dev.platen.core.preview.Report;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.Ids;
 import dev.platen.core.record.Prose;
@@ -44,6 +46,10 @@ public final class Templates {
 
     static native TemplateInstance app(
             Frame frame, AppId app, Optional<AppState> state, Page<Index.Step> history, List<Approval> approvals);
+
+    static native TemplateInstance previews(Frame frame, Page<Previews.Summary> previews);
+
+    static native TemplateInstance preview(Frame frame, Previews.Detail preview, Page<Report.App> apps);
 
     static native TemplateInstance login(String next, boolean tokens, boolean sso, boolean refused);
 
@@ -94,8 +100,12 @@ public final class Templates {
             return Prose.line(text, 160);
         }
 
-        static List<DiffLine> rows(AppDiff.Part part) {
-            return DiffLine.of(part.patch());
+        static String some(List<?> items) {
+            return Prose.some(Lists.transform(items, Object::toString), 6);
+        }
+
+        static List<DiffLine> rows(String patch) {
+            return DiffLine.of(patch);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.platen.audit.replay;
 
+import dev.platen.core.preview.Review;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.Plan;
@@ -45,6 +46,10 @@ public final class History implements AutoCloseable {
 
     public Optional<Run> run(Position position) {
         return at(Topic.LEDGER, position);
+    }
+
+    public Optional<Review> review(Position position) {
+        return at(Topic.REVIEWS, position);
     }
 
     public Optional<Plan> plan(Run run) {
@@ -104,7 +109,7 @@ public final class History implements AutoCloseable {
         topics.close();
     }
 
-    synchronized List<ConsumerRecord<String, byte[]>> read(Topic<?> topic, Position from) {
+    public synchronized List<ConsumerRecord<String, byte[]>> read(Topic<?> topic, Position from) {
         return topics.read(topic, from);
     }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Ids;
@@ -103,11 +104,40 @@ public final class Mirror implements AutoCloseable {
 
     /** Brings the mirror up to date, and returns the remote's refs as they stood at one moment. */
     @CanIgnoreReturnValue
-    public synchronized Map<String, ObjectId> fetch() {
+    public Map<String, ObjectId> fetch() {
+        return fetch(EVERYTHING);
+    }
+
+    /** As {@link #fetch()}, and the folder of one more ref, such as a pull request's. The remote need not have it. */
+    public Map<String, ObjectId> fetchWith(String ref) {
+        var more = new RefSpec("+%1$s/*:%1$s/*".formatted(GitTree.parent(ref)));
+        return fetch(isMirrored(ref) ? EVERYTHING : Lists.asList(more, EVERYTHING.toArray(RefSpec[]::new)));
+    }
+
+    /** Drops the refs that {@link #fetchWith} added, so that their objects can go. */
+    public synchronized void forget(String ref) {
+        try {
+            for (Ref added : repository.getRefDatabase().getRefsByPrefix(GitTree.parent(ref) + "/")) {
+                RefUpdate update = repository.updateRef(added.getName());
+                update.setForceUpdate(true);
+                if (!isMirrored(added.getName()) && !UPDATED.contains(update.delete())) {
+                    throw new IOException("%s: %s".formatted(added.getName(), update.getResult()));
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static boolean isMirrored(String ref) {
+        return EVERYTHING.stream().anyMatch(spec -> spec.matchSource(ref));
+    }
+
+    private synchronized Map<String, ObjectId> fetch(List<RefSpec> wanted) {
         try (Transport transport = connect()) {
             transport.setRemoveDeletedRefs(true);
             transport.setTagOpt(TagOpt.NO_TAGS);
-            var result = transport.fetch(NullProgressMonitor.INSTANCE, EVERYTHING);
+            var result = transport.fetch(NullProgressMonitor.INSTANCE, wanted);
             for (TrackingRefUpdate update : result.getTrackingRefUpdates()) {
                 if (!UPDATED.contains(update.getResult())) {
                     throw new IOException("%s: %s".formatted(update.getLocalName(), update.getResult()));

@@ -20,6 +20,7 @@ public record Event(String id, String pipeline, Instant at, String sender, Cause
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
     @JsonSubTypes({
         @JsonSubTypes.Type(value = Push.class, name = "push"),
+        @JsonSubTypes.Type(value = Proposal.class, name = "pull-request"),
         @JsonSubTypes.Type(value = Poll.class, name = "poll"),
         @JsonSubTypes.Type(value = Start.class, name = "start"),
         @JsonSubTypes.Type(value = Retry.class, name = "retry"),
@@ -33,6 +34,9 @@ public record Event(String id, String pipeline, Instant at, String sender, Cause
 
     /** A webhook, with the provider's own id for the delivery. */
     public record Push(String provider, Optional<String> delivery) implements Cause {}
+
+    /** A pull request is new, has moved, or is no longer open. It leads to a preview, and is in no run. */
+    public record Proposal(String provider, PullRequest pull, boolean open) implements Cause {}
 
     /** Polling found that a repo is no longer as the last run left it. */
     public record Poll() implements Cause {}

@@ -12,7 +12,9 @@ public record Failure(Kind kind, String message) {
         /** The same inputs will fail again: report it, and wait for a change. */
         USER,
         /** It may clear by itself: try again, with back-off. */
-        PASSING
+        PASSING,
+        /** Only in a preview: it needs something that a run would get. */
+        DENIED
     }
 
     public Failure {

@@ -26,6 +26,11 @@ public final class Fault extends RuntimeException {
         return new Fault(Failure.passing(format.formatted(arguments)));
     }
 
+    @FormatMethod
+    public static Fault denied(String format, @Nullable Object... arguments) {
+        return new Fault(new Failure(Failure.Kind.DENIED, format.formatted(arguments)));
+    }
+
     /** Runs {@code work}, and starts the message of any fault in it with {@code place}. */
     @CanIgnoreReturnValue
     public static <T> T at(String place, Supplier<T> work) {

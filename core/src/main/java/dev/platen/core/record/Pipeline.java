@@ -21,4 +21,6 @@ public record Pipeline(
         boolean adopt,
         Guards guards,
         Optional<Signing> signing,
+        boolean previewForks,
+        Optional<ForgeAccount> forge,
         RenderOptions options) {}

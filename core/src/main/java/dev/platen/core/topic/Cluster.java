@@ -21,6 +21,8 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -55,6 +57,11 @@ public final class Cluster {
         return topics.prefix() + role;
     }
 
+    /** For a role's reader of previews. */
+    public String previewGroup(Role role) {
+        return group(role) + "-previews";
+    }
+
     public String nameOf(Topic<?> topic) {
         return topics.prefix() + topic.name();
     }
@@ -62,12 +69,23 @@ public final class Cluster {
     /**
      * Creates the topics that are missing. It needs no right to create if an operator has made them all.
      *
+     * @return false if those of previews are missing, and the cluster refuses them; runs can do without
      * @throws org.apache.kafka.common.KafkaException as the cluster gave it
      */
-    public void createTopics() {
+    public boolean createTopics() {
+        create(Topic.FOR_RUNS);
+        try {
+            create(Topic.FOR_PREVIEWS);
+            return true;
+        } catch (AuthorizationException | PolicyViolationException refused) {
+            return false;
+        }
+    }
+
+    private void create(List<Topic<?>> wanted) {
         try (Admin admin = admin(ADMIN_TIMEOUT_MS)) {
             Set<String> present = outcome(admin.listTopics().names());
-            List<NewTopic> missing = Topic.ALL.stream()
+            List<NewTopic> missing = wanted.stream()
                     .filter(topic -> !present.contains(nameOf(topic)))
                     .map(topic -> new NewTopic(nameOf(topic), Optional.of(topics.partitions()), topics.replicas())
                             .configs(topic.settings()))

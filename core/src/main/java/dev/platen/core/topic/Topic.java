@@ -3,6 +3,9 @@ package dev.platen.core.topic;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
+import dev.platen.core.preview.PreviewJob;
+import dev.platen.core.preview.PreviewRecord;
+import dev.platen.core.preview.Review;
 import dev.platen.core.record.DeadLetter;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Job;
@@ -32,6 +35,7 @@ public final class Topic<T> {
     private static final int VERSION = 1;
     private static final int DEAD_LETTER_BYTES = 1 << 20;
     private static final Duration FOREVER = Duration.ofMillis(-1);
+    private static final Duration WEEKS = Duration.ofDays(21);
     private static final Logger LOG = LoggerFactory.getLogger(Topic.class);
 
     public static final Topic<Event> EVENTS = new Topic<>("events", Event.class, Event::pipeline, FOREVER);
@@ -43,7 +47,14 @@ public final class Topic<T> {
     public static final Topic<DeadLetter> DEAD_LETTERS =
             new Topic<>("dead-letters", DeadLetter.class, DeadLetter::topic, Duration.ofDays(30));
 
-    public static final List<Topic<?>> ALL = List.of(EVENTS, JOBS, RESULTS, LEDGER, DEAD_LETTERS);
+    public static final Topic<PreviewJob> PREVIEW_JOBS =
+            new Topic<>("preview-jobs", PreviewJob.class, PreviewJob::key, WEEKS);
+    public static final Topic<PreviewRecord> PREVIEWS =
+            new Topic<>("previews", PreviewRecord.class, PreviewRecord::key, WEEKS);
+    public static final Topic<Review> REVIEWS = new Topic<>("reviews", Review.class, Review::key, WEEKS);
+
+    static final List<Topic<?>> FOR_RUNS = List.of(EVENTS, JOBS, RESULTS, LEDGER, DEAD_LETTERS);
+    static final List<Topic<?>> FOR_PREVIEWS = List.of(PREVIEW_JOBS, PREVIEWS, REVIEWS);
 
     private final String name;
     private final Class<T> type;

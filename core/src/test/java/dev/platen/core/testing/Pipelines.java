@@ -30,6 +30,8 @@ public final class Pipelines {
                 false,
                 Guards.DEFAULT,
                 Optional.empty(),
+                false,
+                Optional.empty(),
                 options);
     }
 

@@ -3,6 +3,7 @@ package dev.platen.ingest.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.platen.core.record.PullRequest;
 import dev.platen.core.record.Secret;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -25,16 +26,35 @@ final class AzureDevOps implements Provider {
     }
 
     @Override
-    public Optional<Push> read(Webhook webhook) {
+    public Optional<Notice> read(Webhook webhook) {
         JsonNode json = webhook.json();
-        if (!Fields.text(json, "/eventType").equals("git.push")) {
-            return Optional.empty();
+        String event = Fields.text(json, "/eventType");
+        if (!event.equals("git.push")) {
+            return Optional.of(json)
+                    .filter(any -> event.matches("git\\.pullrequest\\.(created|updated|merged)"))
+                    .map(AzureDevOps::proposal);
         }
-        return Optional.of(new Push(
+        return Optional.of(new Notice.Push(
                 Fields.each(json, "/resource/refUpdates")
                         .map(update -> Fields.text(update, "/name"))
                         .toList(),
                 Fields.sender(json, "/resource/pushedBy/uniqueName", "/resource/pushedBy/displayName"),
                 Fields.firstText(json, "/id")));
+    }
+
+    /** Of a fork, the repo has only a trial merge. */
+    private static Notice proposal(JsonNode json) {
+        int number = Fields.number(json, "/resource/pullRequestId");
+        boolean fork = json.path("resource").hasNonNull("forkSource");
+        return new Notice.Proposal(
+                Fields.ref(json, "/resource/targetRefName"),
+                new PullRequest(
+                        number,
+                        Fields.title(json.path("resource")),
+                        fork ? "refs/pull/%d/merge".formatted(number) : Fields.ref(json, "/resource/sourceRefName"),
+                        Fields.text(json, "/resource/lastMergeSourceCommit/commitId"),
+                        fork),
+                Fields.text(json, "/resource/status").equals("active"),
+                Fields.sender(json, "/resource/createdBy/uniqueName", "/resource/createdBy/displayName"));
     }
 }

@@ -1,6 +1,7 @@
 package dev.platen.ingest.webhook;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.platen.core.record.PullRequest;
 import dev.platen.core.record.Secret;
 import java.util.Optional;
 
@@ -20,20 +21,39 @@ final class BitbucketDataCenter implements Provider {
     }
 
     @Override
-    public Optional<Push> read(Webhook webhook) {
+    public Optional<Notice> read(Webhook webhook) {
         String event = webhook.requiredHeader(EVENT);
         if (event.equals(PING)) {
             return Optional.empty();
         }
         JsonNode json = webhook.json();
-        if (!event.equals("repo:refs_changed")) {
+        if (event.matches("pr:(opened|from_ref_updated|modified|merged|declined|deleted)")) {
+            return Optional.of(proposal(json, !event.matches("pr:(merged|declined|deleted)")));
+        } else if (!event.equals("repo:refs_changed")) {
             return Optional.empty();
         }
-        return Optional.of(new Push(
+        return Optional.of(new Notice.Push(
                 Fields.each(json, "/changes")
                         .map(change -> Fields.text(change, "/ref/id"))
                         .toList(),
                 Fields.sender(json, "/actor/name"),
                 webhook.header("X-Request-Id")));
+    }
+
+    private static Notice proposal(JsonNode json, boolean open) {
+        int number = Fields.number(json, "/pullRequest/id");
+        boolean fork = Fields.isFork(json, "/pullRequest/fromRef/repository/id", "/pullRequest/toRef/repository/id");
+        return new Notice.Proposal(
+                Fields.ref(json, "/pullRequest/toRef/id"),
+                new PullRequest(
+                        number,
+                        Fields.title(json.path("pullRequest")),
+                        fork
+                                ? "refs/pull-requests/%d/from".formatted(number)
+                                : Fields.ref(json, "/pullRequest/fromRef/id"),
+                        Fields.text(json, "/pullRequest/fromRef/latestCommit"),
+                        fork),
+                open,
+                Fields.sender(json, "/actor/name"));
     }
 }

@@ -3,8 +3,10 @@ package dev.platen.ingest.webhook;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import dev.platen.core.record.Fault;
+import dev.platen.ingest.Intake;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.eclipse.jgit.lib.Constants;
 
 /** Required parts of a payload, by JSON pointer. */
 final class Fields {
@@ -24,6 +26,28 @@ final class Fields {
 
     static String sender(JsonNode json, String... pointers) {
         return firstText(json, pointers).orElse("unknown");
+    }
+
+    static int number(JsonNode json, String pointer) {
+        if (!json.at(pointer).isInt() || json.at(pointer).intValue() < 1) {
+            throw Fault.user("the number %s is missing", pointer);
+        }
+        return json.at(pointer).intValue();
+    }
+
+    static String title(JsonNode json) {
+        return Intake.clip(json.path("title").asText());
+    }
+
+    /** A fork that has been deleted has no id, so what is not plainly the same repo counts as a fork. */
+    static boolean isFork(JsonNode json, String from, String into) {
+        return json.at(from).asText("").isEmpty() || !json.at(from).equals(json.at(into));
+    }
+
+    /** The full name of a branch. */
+    static String ref(JsonNode json, String pointer) {
+        String name = text(json, pointer);
+        return name.startsWith(Constants.R_REFS) ? name : Constants.R_HEADS + name;
     }
 
     static Stream<JsonNode> each(JsonNode json, String pointer) {

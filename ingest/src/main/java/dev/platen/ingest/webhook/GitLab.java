@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
+import dev.platen.core.record.PullRequest;
 import dev.platen.core.record.Secret;
 import java.time.Clock;
 import java.time.Duration;
@@ -30,18 +31,46 @@ final class GitLab implements Provider {
     }
 
     @Override
-    public Optional<Push> read(Webhook webhook) {
+    public Optional<Notice> read(Webhook webhook) {
         JsonNode json = webhook.json();
         String event = webhook.requiredHeader("X-Gitlab-Event");
-        boolean systemPush = event.equals("System Hook")
-                && Fields.firstText(json, "/object_kind", "/event_name").equals(Optional.of("push"));
-        if (!event.equals("Push Hook") && !systemPush) {
+        String system = event.equals("System Hook")
+                ? Fields.firstText(json, "/object_kind", "/event_name").orElse("")
+                : "";
+        if (event.equals("Merge Request Hook") || system.equals("merge_request")) {
+            return proposal(json);
+        } else if (!event.equals("Push Hook") && !system.equals("push")) {
             return Optional.empty();
         }
-        return Optional.of(new Push(
+        return Optional.of(new Notice.Push(
                 List.of(Fields.text(json, "/ref")),
                 Fields.sender(json, "/user_username", "/user_name"),
                 webhook.header("webhook-id").or(() -> webhook.header("Idempotency-Key"))));
+    }
+
+    private static Optional<Notice> proposal(JsonNode json) {
+        JsonNode request = json.path("object_attributes");
+        String action = request.path("action").asText("open");
+        boolean moved = action.equals("update")
+                && (request.hasNonNull("oldrev") || json.path("changes").has("target_branch"));
+        if (!moved && !action.matches("open|reopen|close|merge")) {
+            return Optional.empty();
+        }
+        int number = Fields.number(json, "/object_attributes/iid");
+        boolean fork = Fields.isFork(request, "/source_project_id", "/target_project_id");
+        return Optional.of(new Notice.Proposal(
+                Fields.ref(json, "/object_attributes/target_branch"),
+                new PullRequest(
+                        number,
+                        Fields.title(request),
+                        fork
+                                ? "refs/merge-requests/%d/head".formatted(number)
+                                : Fields.ref(json, "/object_attributes/source_branch"),
+                        Fields.text(json, "/object_attributes/last_commit/id"),
+                        fork),
+                !action.matches("close|merge")
+                        && !request.path("state").asText().matches("closed|merged"),
+                Fields.sender(json, "/user/username")));
     }
 
     private boolean isSigned(Webhook webhook, Secret secret) {

@@ -15,13 +15,13 @@ final class Gitea implements Provider {
     }
 
     @Override
-    public Optional<Push> read(Webhook webhook) {
+    public Optional<Notice> read(Webhook webhook) {
         JsonNode json = webhook.json();
         String event = header(webhook, "Event").orElseThrow(() -> Fault.user("the header X-Gitea-Event is missing"));
         if (!event.equals("push")) {
-            return Optional.empty();
+            return event.equals("pull_request") ? GitHub.proposal(json) : Optional.empty();
         }
-        return Optional.of(new Push(
+        return Optional.of(new Notice.Push(
                 List.of(Fields.text(json, "/ref")),
                 Fields.sender(json, "/sender/login", "/pusher/login", "/pusher/username"),
                 header(webhook, "Delivery")));

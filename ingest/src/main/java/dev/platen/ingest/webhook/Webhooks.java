@@ -13,14 +13,13 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.jgit.lib.Constants;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns authentic pushes into events. */
+/** Turns authentic pushes and pull requests into events. */
 public final class Webhooks {
 
     private static final Logger LOG = LoggerFactory.getLogger(Webhooks.class);
@@ -64,17 +63,26 @@ public final class Webhooks {
             }
             return Reply.now(401, "not authentic: the webhook's secret must be the pipeline's webhook-secret");
         }
-        Optional<Provider.Push> push;
+        Notice notice;
         try {
-            push = provider.read(webhook);
+            notice = provider.read(webhook).orElse(null);
         } catch (Fault malformed) {
             return Reply.now(400, malformed.failure().message());
         }
-        return push.filter(moved -> moved.refs().contains(Constants.R_HEADS + pipeline.branch()))
-                .map(moved -> intake.accept(Event.now(
-                        pipeline.name(),
-                        Intake.clip(moved.sender()),
-                        new Event.Push(providerName, moved.delivery().map(Intake::clip)))))
-                .orElseGet(() -> Reply.now(200, "ignored: not a push to " + pipeline.branch()));
+        String branch = Constants.R_HEADS + pipeline.branch();
+        if (notice instanceof Notice.Push push && push.refs().contains(branch)) {
+            return accept(
+                    pipeline, push, new Event.Push(providerName, push.delivery().map(Intake::clip)));
+        } else if (notice instanceof Notice.Proposal proposal && proposal.base().equals(branch)) {
+            return proposal.pull().fork() && !pipeline.previewForks()
+                    ? Reply.now(200, "ignored: previews of forks are off; see the pipeline's preview-forks")
+                    : accept(pipeline, proposal, new Event.Proposal(providerName, proposal.pull(), proposal.open()));
+        }
+        return Reply.now(
+                200, "ignored: not a push to %s, nor new commits proposed for it".formatted(pipeline.branch()));
+    }
+
+    private CompletionStage<Reply> accept(Pipeline pipeline, Notice notice, Event.Cause cause) {
+        return intake.accept(Event.now(pipeline.name(), Intake.clip(notice.sender()), cause));
     }
 }

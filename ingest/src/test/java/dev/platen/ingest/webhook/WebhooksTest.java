@@ -3,12 +3,14 @@ package dev.platen.ingest.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Guards;
 import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.PullRequest;
 import dev.platen.core.record.Remote;
 import dev.platen.core.record.RenderOptions;
 import dev.platen.core.record.Secret;
@@ -30,8 +32,10 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** One contract for every provider, then what is peculiar to each. */
 class WebhooksTest {
@@ -93,8 +97,10 @@ class WebhooksTest {
     }
 
     private int post(Outbox outbox, String route, String pipeline, Map<String, String> headers, String body) {
-        List<Pipeline> pipelines =
-                List.of(pipeline("shop", Optional.of(new Secret(SECRET))), pipeline("open", Optional.empty()));
+        List<Pipeline> pipelines = List.of(
+                pipeline("shop", Optional.of(new Secret(SECRET))),
+                pipeline("forks", Optional.of(new Secret(SECRET))),
+                pipeline("open", Optional.empty()));
         return new Webhooks(pipelines, outbox, Clock.fixed(NOW, ZoneOffset.UTC))
                 .receive(
                         route,
@@ -126,6 +132,8 @@ class WebhooksTest {
                 false,
                 Guards.DEFAULT,
                 Optional.empty(),
+                name.equals("forks"),
+                Optional.empty(),
                 RenderOptions.DEFAULT);
     }
 
@@ -141,7 +149,7 @@ class WebhooksTest {
     @ParameterizedTest
     @EnumSource
     void ignoresOtherBranchesAndOtherEvents(Sample sample) {
-        String other = sample.body.formatted("main").replace("git.push", "git.pullrequest.created");
+        String other = sample.body.formatted("main").replace("git.push", "build.complete");
         Map<String, String> headers = sample.headers(SECRET, other);
         headers.put(sample.header, "ping");
 
@@ -179,6 +187,72 @@ class WebhooksTest {
     void refusesAMalformedBody(Sample sample) {
         assertThat(Stream.of("", "{", "[]", "{}", "[".repeat(5000)).map(body -> postSigned(sample, body)))
                 .containsOnly(400);
+    }
+
+    /** Each has places for its action, its base, and the repo that it comes from. */
+    private static Stream<Arguments> pullRequests() {
+        String hub =
+                "{'action': '%s', 'number': 7, 'sender': {'login': 'pusher'}, 'pull_request': {'title': 'Title', 'base': {'ref': '%s', 'repo': {'id': 1}}, 'head': {'ref': 'topic', 'sha': 'abcdef012345', 'repo': {'id': %s}}}}";
+        return Stream.of(
+                arguments(Sample.GITHUB, "pull_request", "synchronize closed labeled", "refs/pull/7/head", hub),
+                arguments(Sample.GITEA, "pull_request", "synchronized closed edited", "refs/pull/7/head", hub),
+                arguments(
+                        Sample.GITLAB,
+                        "Merge Request Hook",
+                        "open merge update",
+                        "refs/merge-requests/7/head",
+                        "{'user': {'username': 'pusher'}, 'object_attributes': {'action': '%s', 'iid': 7, 'title': 'Title', 'target_branch': '%s', 'source_branch': 'topic', 'last_commit': {'id': 'abcdef012345'}, 'target_project_id': 1, 'source_project_id': %s}}"),
+                arguments(
+                        Sample.BITBUCKET,
+                        "pullrequest:%s",
+                        "updated fulfilled approved",
+                        "",
+                        "{'x': '%s', 'actor': {'nickname': 'pusher'}, 'pullrequest': {'id': 7, 'title': 'Title', 'destination': {'branch': {'name': '%s'}, 'repository': {'uuid': 1}}, 'source': {'branch': {'name': 'topic'}, 'commit': {'hash': 'abcdef012345'}, 'repository': {'uuid': %s}}}}"),
+                arguments(
+                        Sample.BITBUCKET_DC,
+                        "pr:%s",
+                        "from_ref_updated merged comment:added",
+                        "refs/pull-requests/7/from",
+                        "{'x': '%s', 'actor': {'name': 'pusher'}, 'pullRequest': {'id': 7, 'title': 'Title', 'toRef': {'id': 'refs/heads/%s', 'repository': {'id': 1}}, 'fromRef': {'id': 'refs/heads/topic', 'latestCommit': 'abcdef012345', 'repository': {'id': %s}}}}"),
+                arguments(
+                        Sample.AZURE,
+                        "1",
+                        "active completed -",
+                        "refs/pull/7/merge",
+                        "{'eventType': 'git.pullrequest.updated', 'resource': {'status': '%s', 'pullRequestId': 7, 'title': 'Title', 'createdBy': {'uniqueName': 'pusher'}, 'targetRefName': 'refs/heads/%s', 'sourceRefName': 'refs/heads/topic', 'lastMergeSourceCommit': {'commitId': 'abcdef012345'}, 'forkSource': %s}}"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("pullRequests")
+    void turnsAPullRequestIntoAnEvent(Sample sample, String event, String actions, String forkRef, String template) {
+        List<String> action = List.of(actions.split(" ", -1));
+        BiFunction<String, List<String>, Integer> send = (pipeline, words) -> {
+            String body = template.formatted(words.toArray())
+                    .replace('\'', '"')
+                    .replace("\"forkSource\": 1", "\"forkSource\": null");
+            Map<String, String> headers = sample.headers(SECRET, body);
+            headers.put(sample.header, event.replace("%s", words.get(0)));
+            return post(topics, sample.route, pipeline, headers, body);
+        };
+
+        assertThat(send.apply("shop", List.of(action.get(0), "main", "1"))).isEqualTo(202);
+        assertThat(send.apply("shop", List.of(action.get(1), "main", "1"))).isEqualTo(202);
+        assertThat(send.apply("shop", List.of(action.get(2), "main", "1")))
+                .isEqualTo(sample == Sample.AZURE ? 202 : 200);
+        assertThat(send.apply("shop", List.of(action.get(0), "other", "1"))).isEqualTo(200);
+        assertThat(send.apply("shop", List.of(action.get(0), "main", "2"))).isEqualTo(200);
+        assertThat(send.apply("forks", List.of(action.get(0), "main", "2"))).isEqualTo(forkRef.isEmpty() ? 200 : 202);
+
+        var pull = new PullRequest(7, "Title", "refs/heads/topic", "abcdef012345", false);
+        assertThat(topics.of(Topic.EVENTS))
+                .allMatch(sent -> sent.sender().equals("pusher"))
+                .extracting(Event::cause)
+                .startsWith(new Event.Proposal(sample.route, pull, true), new Event.Proposal(sample.route, pull, false))
+                .endsWith(
+                        forkRef.isEmpty()
+                                ? new Event.Proposal(sample.route, pull, false)
+                                : new Event.Proposal(
+                                        sample.route, new PullRequest(7, "Title", forkRef, pull.head(), true), true));
     }
 
     @Test

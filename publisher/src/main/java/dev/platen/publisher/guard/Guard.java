@@ -5,14 +5,11 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
-import dev.platen.core.git.GitTree;
-import dev.platen.core.git.PublishedTree;
 import dev.platen.core.manifest.ResourceId;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.Guards;
 import dev.platen.core.record.Ids;
 import dev.platen.core.record.Json;
-import dev.platen.core.record.Plan;
 import dev.platen.core.record.Prose;
 import dev.platen.core.record.Receipt;
 import dev.platen.publisher.guard.Contents.Placed;
@@ -38,21 +35,18 @@ public final class Guard {
     private static final int NAMES_SHOWN = 5;
     private static final int ID_LENGTH = 12;
 
-    private final Plan plan;
+    private final String pipeline;
+    private final List<String> approvals;
     private final Guards limits;
-    private final PublishedTree tree;
-    private final Supplier<List<String>> folders;
+    private final Standing standing;
     private final Map<String, Contents> published = new HashMap<>();
     private final Map<String, Contents> rendered = new HashMap<>();
 
-    public Guard(Plan plan, Plan.Environment environment, Guards limits, PublishedTree tree) {
-        this.plan = plan;
+    public Guard(String pipeline, List<String> approvals, Guards limits, Standing standing) {
+        this.pipeline = pipeline;
+        this.approvals = approvals;
         this.limits = limits;
-        this.tree = tree;
-        Set<String> named = environment.tasks().stream().map(Plan.Task::folder).collect(toSet());
-        this.folders = Suppliers.memoize(() -> tree.receipts().keySet().stream()
-                .filter(folder -> GitTree.parent(folder).equals(environment.path()) || named.contains(folder))
-                .toList());
+        this.standing = standing;
     }
 
     /**
@@ -78,9 +72,8 @@ public final class Guard {
                 .filter(change ->
                         !deleted.getOrDefault(change.folder(), List.of()).isEmpty())
                 .toList();
-        boolean many = dropped.size() > limits.apps()
-                && dropped.size() * 100L
-                        > (long) limits.percent() * folders.get().size();
+        boolean many =
+                dropped.size() > limits.apps() && dropped.size() * 100L > (long) limits.percent() * standing.size();
         Supplier<String> sharedId = Suppliers.memoize(() -> id(dropped));
 
         List<AppOutcome.Held> holds = new ArrayList<>();
@@ -88,8 +81,7 @@ public final class Guard {
             boolean oneOfMany = many && dropped.contains(change);
             Optional<String> crowd = Optional.of(change)
                     .filter(any -> oneOfMany)
-                    .map(any -> "the run removes %d of %d apps"
-                            .formatted(dropped.size(), folders.get().size()));
+                    .map(any -> "the run removes %d of %d apps".formatted(dropped.size(), standing.size()));
             Stream.of(
                             crowd,
                             deletion(change, deleted.getOrDefault(change.folder(), List.of())),
@@ -99,9 +91,7 @@ public final class Guard {
                     .ifPresent(why -> holds.add(new AppOutcome.Held(
                             change.app(), change.folder(), oneOfMany ? sharedId.get() : id(List.of(change)), why)));
         }
-        return holds.stream()
-                .filter(hold -> !plan.approvals().contains(hold.id()))
-                .toList();
+        return holds.stream().filter(hold -> !approvals.contains(hold.id())).toList();
     }
 
     /** The precious resources that would be gone, or all that would if the folder keeps none. */
@@ -124,7 +114,7 @@ public final class Guard {
         Set<String> changing = going.stream().map(Change::folder).collect(toSet());
         List<Placed> remaining = Stream.concat(
                         going.stream().map(this::after),
-                        folders.get().stream()
+                        standing.folders().stream()
                                 .filter(folder -> !changing.contains(folder))
                                 .map(this::before))
                 .flatMap(contents -> contents.resources().stream())
@@ -176,7 +166,7 @@ public final class Guard {
     }
 
     private Contents before(String folder) {
-        return published.computeIfAbsent(folder, any -> Contents.of(tree.read(folder), tree.receipt(folder)));
+        return published.computeIfAbsent(folder, any -> Contents.of(standing.read(folder), standing.receipt(folder)));
     }
 
     private Contents after(Change change) {
@@ -199,9 +189,9 @@ public final class Guard {
         List<List<Object>> facts = changes.stream()
                 .map(change -> List.of(
                         change.folder(),
-                        tree.read(change.folder()),
+                        standing.read(change.folder()),
                         change.after().map(result -> result.receipt().output())))
                 .toList();
-        return plan.pipeline() + "." + Ids.sha256(Json.bytes(facts)).substring(0, ID_LENGTH);
+        return pipeline + "." + Ids.sha256(Json.bytes(facts)).substring(0, ID_LENGTH);
     }
 }

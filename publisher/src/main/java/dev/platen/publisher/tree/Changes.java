@@ -17,6 +17,7 @@ import dev.platen.core.record.Plan;
 import dev.platen.core.record.Result;
 import dev.platen.publisher.guard.Change;
 import dev.platen.publisher.guard.Guard;
+import dev.platen.publisher.guard.Standing;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -57,8 +58,11 @@ public record Changes(
             List<AppOutcome> intended = planned.tasks().stream()
                     .flatMap(task -> outcome(task, results, tree).stream())
                     .toList();
-            List<AppOutcome> guarded =
-                    guard(new Guard(plan, planned, guards, tree), keepOldFolders(planned, intended), results, tree);
+            List<AppOutcome> guarded = guard(
+                    new Guard(plan.pipeline(), plan.approvals(), guards, Standing.of(planned, tree)),
+                    keepOldFolders(planned, intended),
+                    results,
+                    tree);
             BranchOutcome.Environment environment = settle(planned, keepOldFolders(planned, guarded), messageLength);
             environments.add(environment);
             environment.outcomes().stream()

@@ -57,8 +57,7 @@ public final class Confidences {
 
     /** No failure or warning shows a value. */
     public static <T> T masking(Context context, Workspace workspace, Render<T> render) throws IOException {
-        var confidences = new Confidences(
-                new Decrypter(context.unrecorded().setup().options().ageKeys()), Set.of());
+        var confidences = new Confidences(new Decrypter(() -> context.ageKeys(workspace)), Set.of());
         UnaryOperator<String> hide = message -> Masks.hide(
                 message, confidences.taken.keySet().stream().flatMap(value -> Stream.of(value, base64(value))));
         try {

@@ -34,11 +34,11 @@ import org.eclipse.jgit.revwalk.RevCommit;
 /** Compares one pipeline's source with what is published. For one thread. */
 public final class Planner {
 
-    private final Pipeline pipeline;
+    final Pipeline pipeline;
+    final Mirror target;
+    final Setup setup;
+    final Memory memory = new Memory();
     private final Mirror source;
-    private final Mirror target;
-    private final Setup setup;
-    private final Memory memory = new Memory();
 
     public Planner(Pipeline pipeline, Mirror source, Mirror target, Setup setup) {
         this.pipeline = pipeline;

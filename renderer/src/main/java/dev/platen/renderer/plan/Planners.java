@@ -3,17 +3,21 @@ package dev.platen.renderer.plan;
 import dev.platen.core.record.Event;
 import dev.platen.core.topic.Delivery;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The planner's role: a {@link RunLoop} for each pipeline. */
+/** The planner's role: a {@link RunLoop} and a {@link PreviewLoop} for each pipeline. */
 public final class Planners implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Planners.class);
 
     private final Map<String, RunLoop> loops;
 
-    public Planners(Map<String, RunLoop> loops) {
+    private final Map<String, PreviewLoop> previews;
+
+    public Planners(Map<String, RunLoop> loops, Map<String, PreviewLoop> previews) {
+        this.previews = Map.copyOf(previews);
         this.loops = Map.copyOf(loops);
     }
 
@@ -29,6 +33,9 @@ public final class Planners implements AutoCloseable {
                     event.value().id(),
                     event.value().pipeline());
             event.acknowledge();
+        } else if (event.value().cause() instanceof Event.Proposal proposal) {
+            Optional.ofNullable(previews.get(event.value().pipeline()))
+                    .ifPresentOrElse(preview -> preview.take(event, proposal), event::acknowledge);
         } else {
             loop.take(event);
         }
@@ -37,5 +44,6 @@ public final class Planners implements AutoCloseable {
     @Override
     public void close() {
         loops.values().forEach(RunLoop::close);
+        previews.values().forEach(PreviewLoop::close);
     }
 }

@@ -14,6 +14,7 @@ import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
+import org.eclipse.jgit.revwalk.filter.RevFilter;
 
 /**
  * The repo that holds {@code platen.yaml}: a server's mirror, or a user's clone.
@@ -48,6 +49,16 @@ public record SourceRepo(Repository repository, List<String> urls, String branch
         try (var walk = new RevWalk(repository)) {
             return commit(earlier).isPresent()
                     && walk.isMergedInto(walk.parseCommit(earlier), walk.parseCommit(tip.copy()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Optional<RevCommit> mergeBase(RevCommit one, RevCommit other) {
+        try (var walk = new RevWalk(repository)) {
+            walk.setRevFilter(RevFilter.MERGE_BASE);
+            walk.markStart(List.of(walk.parseCommit(one.copy()), walk.parseCommit(other.copy())));
+            return Optional.ofNullable(walk.next()).flatMap(this::commit);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -23,18 +23,24 @@ public final class Lock {
     private final Resolver resolver;
     private final Map<String, String> earlier;
     private final boolean force;
+    private final Optional<Fence> fence;
     private final SortedMap<String, String> used = new TreeMap<>();
     private boolean watchedAnew;
 
     /** With {@code force}, a chart that is not pinned is downloaded even if nothing says that it changed. */
     public Lock(Resolver resolver, Map<String, String> earlier, boolean force) {
+        this(resolver, earlier, force, Optional.empty());
+    }
+
+    public Lock(Resolver resolver, Map<String, String> earlier, boolean force, Optional<Fence> fence) {
+        this.fence = fence;
         this.resolver = resolver;
         this.earlier = earlier;
         this.force = force;
     }
 
     public Archive chart(Reference.Chart chart) {
-        Archive archive = resolver.chart(chart, pinned(chart), force);
+        Archive archive = resolver.chart(named(chart), pinned(chart), force);
         used.put(chart.key(), archive.pin());
         return archive;
     }
@@ -58,13 +64,13 @@ public final class Lock {
     }
 
     public Resolver.Commit commit(Reference.GitRevision revision) {
-        Resolver.Commit commit = resolver.commit(revision, pinned(revision));
+        Resolver.Commit commit = resolver.commit(named(revision), pinned(revision));
         used.put(revision.key(), commit.id());
         return commit;
     }
 
     public byte[] file(Reference.WebFile file) {
-        byte[] bytes = resolver.file(file, pinned(file));
+        byte[] bytes = resolver.file(named(file), pinned(file));
         used.put(file.key(), Blobs.digest(bytes));
         return bytes;
     }
@@ -77,7 +83,7 @@ public final class Lock {
      */
     public Optional<String> watch(Reference reference) {
         try {
-            used.put(reference.key(), pinned(reference).orElseGet(() -> resolver.pin(reference)));
+            used.put(reference.key(), pinned(reference).orElseGet(() -> resolver.pin(named(reference))));
             watchedAnew |= pinned(reference).isEmpty();
             return Optional.empty();
         } catch (Fault fault) {
@@ -96,7 +102,7 @@ public final class Lock {
 
     /** For a second render, with the very same remote inputs. */
     public Lock again() {
-        return new Lock(resolver, used(), false);
+        return new Lock(resolver, used(), false, fence);
     }
 
     public Resolver resolver() {
@@ -109,6 +115,7 @@ public final class Lock {
                 .allMatch(pin -> Optional.ofNullable(earlier.get(pin.getKey()))
                         .or(() -> Reference.parse(pin.getKey())
                                 .filter(any -> !pin.getValue().equals(UNRESOLVED))
+                                .map(this::named)
                                 .map(resolver::pin))
                         .equals(Optional.of(pin.getValue())));
     }
@@ -116,6 +123,11 @@ public final class Lock {
     /** Each pin by its {@linkplain Reference#key() reference}. */
     public Map<String, String> used() {
         return ImmutableSortedMap.copyOf(used);
+    }
+
+    private <R extends Reference> R named(R reference) {
+        fence.ifPresent(present -> present.check(reference));
+        return reference;
     }
 
     private Optional<String> pinned(Reference reference) {

@@ -6,6 +6,7 @@ import dev.platen.core.record.Remote;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -34,6 +35,10 @@ public final class Outside implements AutoCloseable {
     /** A fresh look at everything, for one run or one round of watching. */
     public Resolver look() {
         return new Resolver(this);
+    }
+
+    public Fence fence(List<String> knownUrls, boolean fork) {
+        return new Fence(policy, knownUrls, fork);
     }
 
     Mirror mirror(String url) {

@@ -14,11 +14,12 @@ import dev.platen.core.record.Secret;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Opens what SOPS has encrypted for an age key. Like Flux, it does not check the MAC, so metadata may have changed. */
-public record Decrypter(List<Secret> identities) {
+public record Decrypter(Supplier<List<Secret>> identities) {
     private static final Pattern DOTENV_KEY = Pattern.compile("(?m)^sops_age__list_\\d+__map_enc=(.*)$");
 
     /** {@code onValue} sees each value that was encrypted, and gives what is to stand in its place. */
@@ -73,7 +74,8 @@ public record Decrypter(List<Secret> identities) {
     /** No revision covers the keys, so their lack is the operator's trouble, and may pass. */
     private byte[] dataKey(List<String> wrapped) {
         return wrapped.stream()
-                .flatMap(armored -> identities.stream().flatMap(identity -> Age.unwrap(armored, identity).stream()))
+                .flatMap(armored ->
+                        identities.get().stream().flatMap(identity -> Age.unwrap(armored, identity).stream()))
                 .findFirst()
                 .orElseThrow(
                         () -> wrapped.isEmpty()

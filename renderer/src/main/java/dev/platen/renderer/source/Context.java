@@ -10,6 +10,7 @@ import dev.platen.core.record.Fault;
 import dev.platen.core.record.Secret;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.tool.Tool;
+import dev.platen.renderer.tool.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -162,7 +163,16 @@ public final class Context {
                                         .reveal()
                                         .getBytes(UTF_8))
                                 .hashString(name + "=" + value.reveal(), UTF_8)));
-        return variables;
+        return setup.reviewed() ? variables : Map.of();
+    }
+
+    /** No revision covers them, so a render that asks is marked as one that a preview cannot share. */
+    public List<Secret> ageKeys(Workspace workspace) {
+        workspace.needsTrust();
+        if (!setup.reviewed()) {
+            throw Fault.denied("it is encrypted with SOPS, and a pull request gets no keys");
+        }
+        return setup.options().ageKeys();
     }
 
     public Tool tool(String name) {

@@ -45,6 +45,7 @@ public final class Workspace implements AutoCloseable {
     private final Set<String> warnings = new LinkedHashSet<>();
     private Duration timeLeft;
     private int names;
+    private boolean needsTrust;
 
     Workspace(Path scratch, Supplier<Sandbox> sandbox, Limits limits) {
         this.sandbox = sandbox;
@@ -98,6 +99,15 @@ public final class Workspace implements AutoCloseable {
     /** Says that the same inputs may give other output another time. */
     public void mayVary(Variation why) {
         variations.add(why);
+    }
+
+    /** Says that the render has, or lacks, something that a pull request does not get. */
+    public void needsTrust() {
+        needsTrust = true;
+    }
+
+    public boolean hasNeededTrust() {
+        return needsTrust;
     }
 
     public Set<Variation> variations() {

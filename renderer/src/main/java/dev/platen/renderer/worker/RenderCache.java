@@ -12,8 +12,19 @@ import java.util.Optional;
 /** Renders by pipeline and revision. Losing or damaging one costs a render. */
 public record RenderCache(DiskStore store) {
 
-    /** {@code remotes} are the pins that it was rendered with, which the revision does not cover. */
-    record Cached(Bundle files, Map<String, String> remotes, List<String> randomSecrets, List<String> warnings) {}
+    /**
+     * One render.
+     *
+     * @param remotes the pins that it was rendered with, which the revision does not cover
+     * @param shared whether it is the same for a run and for a preview
+     */
+    record Cached(
+            Bundle files,
+            Map<String, String> remotes,
+            List<String> randomSecrets,
+            Map<String, List<String>> unstable,
+            boolean shared,
+            List<String> warnings) {}
 
     Optional<Cached> get(Job job) {
         return store.get(key(job))

@@ -32,18 +32,20 @@ import java.util.Set;
  * An app's checked resources, in the tool's order, and its files without a receipt. The server and the command line both
  * get their bytes from here.
  *
- * @param randomSecrets the Secret values that another render would replace
+ * @param needsTrust whether a preview and a run may differ, though their revision is the same
  * @param varies whether another render of the same inputs, now or on another day, may differ
  */
 public record Rendering(
         App app,
         List<Resource> resources,
         Folder folder,
-        List<String> randomSecrets,
+        Instability instability,
+        boolean needsTrust,
         boolean varies,
         List<String> warnings) {
 
-    private record Pass(List<Resource> resources, Set<Workspace.Variation> variations, List<String> warnings) {}
+    private record Pass(
+            List<Resource> resources, Set<Workspace.Variation> variations, boolean needsTrust, List<String> warnings) {}
 
     /** Runs the tools, twice if they can vary. Throws a {@link Fault} if one fails, or the output may not be published. */
     public static Rendering of(Recipe recipe, Toolbox toolbox, Lock lock) {
@@ -70,7 +72,7 @@ public record Rendering(
                 .toList();
         boolean varies =
                 instability.complaint().isPresent() || first.variations().contains(Workspace.Variation.CLOCK);
-        return new Rendering(app, first.resources(), folder, instability.secretValues(), varies, warnings);
+        return new Rendering(app, first.resources(), folder, instability, first.needsTrust(), varies, warnings);
     }
 
     private static Pass pass(Recipe recipe, Toolbox toolbox, Lock lock) {
@@ -102,6 +104,7 @@ public record Rendering(
             return new Pass(
                     Layouts.order(app, SecretCheck.apply(app, transformed, workspace::warn)),
                     workspace.variations(),
+                    workspace.hasNeededTrust(),
                     workspace.warnings());
         } catch (IOException e) {
             throw Fault.passing("cannot use the scratch folder: %s", e);

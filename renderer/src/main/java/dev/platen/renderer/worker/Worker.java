@@ -16,16 +16,18 @@ import dev.platen.core.record.Result;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
 import dev.platen.renderer.plan.SourceRepo;
+import dev.platen.renderer.remote.Fence;
 import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.remote.Outside;
 import dev.platen.renderer.remote.Resolver;
 import dev.platen.renderer.source.Setup;
-import dev.platen.renderer.tool.Toolbox;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.revwalk.RevCommit;
 
@@ -42,6 +44,9 @@ public final class Worker {
         MISS
     }
 
+    /** A result, and the fields of it that vary. */
+    record Work(Result result, Map<String, List<String>> unstable) {}
+
     private final Map<String, Origin> origins;
     private final RenderCache cache;
     private final Consumer<Lookup> meter;
@@ -57,43 +62,63 @@ public final class Worker {
 
     /** Never throws: what goes wrong is the result. */
     public Result work(Job job) {
+        return work(job, Optional.empty()).result();
+    }
+
+    Optional<Origin> origin(Job job) {
+        return Optional.ofNullable(origins.get(job.pipeline()));
+    }
+
+    Work work(Job job, Optional<Fence> fence) {
         Origin origin = origins.get(job.pipeline());
         if (origin == null) {
-            return new Result.Failed(
-                    job.pipeline(),
-                    job.run(),
-                    job.app(),
-                    Failure.passing("a worker has no pipeline " + job.pipeline()),
-                    Map.of());
+            return failed(job, Failure.passing("a worker has no pipeline " + job.pipeline()), Map.of());
         }
         var lock = new Lock(
                 resolvers
                         .asMap()
                         .computeIfAbsent(job.run(), run -> origin.outside().look()),
                 job.remotes(),
-                job.followsRefresh());
+                job.followsRefresh(),
+                fence);
         try {
             Recipe recipe = recipe(origin, job);
-            RenderCache.Cached output = render(job, recipe, origin.setup().toolbox(), lock);
+            RenderCache.Cached output = render(job, recipe, origin.setup(), lock);
             Folder manifests = output.files().open();
             Receipt receipt =
                     recipe.receipt(job.pipeline(), job.commit(), output.remotes(), output.randomSecrets(), manifests);
             Folder whole = manifests.with(new AppMetadata(origin.mirror().url(), job.commit(), receipt));
-            return new Result.Rendered(
-                    job.pipeline(), job.run(), job.app(), receipt, Bundle.of(whole), output.warnings());
+            return new Work(
+                    new Result.Rendered(
+                            job.pipeline(), job.run(), job.app(), receipt, Bundle.of(whole), output.warnings()),
+                    output.unstable());
         } catch (RuntimeException | StackOverflowError e) {
-            return new Result.Failed(job.pipeline(), job.run(), job.app(), Failure.of(e), lock.used());
+            return failed(job, Failure.of(e), lock.used());
         }
     }
 
-    private RenderCache.Cached render(Job job, Recipe recipe, Toolbox toolbox, Lock lock) {
-        Optional<RenderCache.Cached> cached = cache.get(job).filter(entry -> lock.agreesWith(entry.remotes()));
+    private static Work failed(Job job, Failure failure, Map<String, String> remotes) {
+        return new Work(new Result.Failed(job.pipeline(), job.run(), job.app(), failure, remotes), Map.of());
+    }
+
+    /** A preview neither reads a render that had a run's rights, nor leaves one that lacked them. */
+    private RenderCache.Cached render(Job job, Recipe recipe, Setup setup, Lock lock) {
+        Predicate<RenderCache.Cached> fits = entry -> setup.reviewed() || entry.shared();
+        Optional<RenderCache.Cached> cached =
+                cache.get(job).filter(fits).filter(entry -> lock.agreesWith(entry.remotes()));
         meter.accept(cached.isPresent() ? Lookup.HIT : Lookup.MISS);
         return cached.orElseGet(() -> {
-            Rendering rendering = Rendering.of(recipe, toolbox, lock);
+            Rendering rendering = Rendering.of(recipe, setup.toolbox(), lock);
             var output = new RenderCache.Cached(
-                    Bundle.of(rendering.folder()), lock.used(), rendering.randomSecrets(), rendering.warnings());
-            cache.put(job, output);
+                    Bundle.of(rendering.folder()),
+                    lock.used(),
+                    rendering.instability().secretValues(),
+                    rendering.instability().fields(),
+                    !rendering.needsTrust(),
+                    rendering.warnings());
+            if (fits.test(output)) {
+                cache.put(job, output);
+            }
             return output;
         });
     }

@@ -125,7 +125,8 @@ class OverlayTest {
                 apply(first.valueStream().map(JsonNode::toString).collect(joining(", ")), step.formatted("two"));
 
         assertThat(second).hasSize(3);
-        ObjectNode plain = new Decrypter(List.of(new Secret(keys.getPrivate().toString())))
+        ObjectNode plain = new Decrypter(
+                        () -> List.of(new Secret(keys.getPrivate().toString())))
                 .object((ObjectNode) second.path(2), value -> value);
         assertThat(plain.at("/data/values.yaml").asText())
                 .isEqualTo(Base64.getEncoder().encodeToString("a: two".getBytes(UTF_8)));

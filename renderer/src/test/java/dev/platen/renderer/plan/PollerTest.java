@@ -40,6 +40,8 @@ class PollerTest {
                         false,
                         Guards.DEFAULT,
                         Optional.empty(),
+                        false,
+                        Optional.empty(),
                         RenderOptions.DEFAULT),
                 run -> isCurrent.test(run),
                 () -> now);

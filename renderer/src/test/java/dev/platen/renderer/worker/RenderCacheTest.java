@@ -30,6 +30,8 @@ class RenderCacheTest {
                         Bundle.of(new Folder(ImmutableSortedMap.of("a.yaml", "text"))),
                         Map.of(),
                         List.of(),
+                        Map.of(),
+                        true,
                         List.of()));
         assertThat(cache.get(job).orElseThrow().files().open().files()).containsEntry("a.yaml", "text");
 

@@ -56,7 +56,8 @@ final class HelmfileRun {
     HelmfileRun(Tools tools, Context context, Inputs inputs, Workspace workspace, Lock lock) {
         this.tools = tools;
         this.place = context.unrecorded();
-        this.network = context.origin() == Context.Origin.Kind.OWN_BRANCH;
+        this.network = context.origin() == Context.Origin.Kind.OWN_BRANCH
+                && place.setup().reviewed();
         this.inputs = inputs;
         this.workspace = workspace;
         this.lock = lock;
@@ -64,7 +65,10 @@ final class HelmfileRun {
 
     List<Resource> render(Checkouts checkouts) throws IOException {
         RenderOptions options = place.setup().options();
-        if (!place.setup().toolbox().isSandboxed() && !options.trustSource()) {
+        workspace.needsTrust();
+        if (!place.setup().toolbox().isSandboxed() && !place.setup().reviewed()) {
+            throw Fault.denied("a helmfile can run any program, and no sandbox can start here");
+        } else if (!place.setup().toolbox().isSandboxed() && !options.trustSource()) {
             throw Fault.user(
                     "a helmfile can run any program, and no sandbox can start here; install bubblewrap, or have the operator set 'trust-source: true' on the pipeline");
         }
@@ -103,12 +107,19 @@ final class HelmfileRun {
             String message = "helmfile: " + summary(Strings.nullToEmpty(failed.getMessage()));
             if (network && NETWORK_TROUBLE.matcher(message).find()) {
                 throw Fault.passing("%s", message);
+            } else if (!place.setup().reviewed() && isForLackOfTrust(message)) {
+                throw Fault.denied("a pull request gets no network and none of the operator's variables; %s", message);
             }
             if (started.isPresent()) {
                 watch(log, started.get(), checkout.root()); // A newer chart may be what mends it.
             }
             throw Fault.user("%s", message);
         }
+    }
+
+    private boolean isForLackOfTrust(String message) {
+        return NETWORK_TROUBLE.matcher(message).find()
+                || place.setup().options().variables().keySet().stream().anyMatch(message::contains);
     }
 
     private void watch(HelmLog log, Helmfile helmfile, Path root) throws IOException {

@@ -1,0 +1,121 @@
+package dev.platen.app.settings;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.ForgeAccount;
+import dev.platen.core.record.Secret;
+import dev.platen.publisher.forge.GitHubApp;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.eclipse.jgit.transport.URIish;
+
+/** Reads a pipeline's {@code forge}. What is left out follows from the source's URL. */
+final class ForgeSettings {
+
+    private static final Map<String, ForgeAccount.Type> HOSTS = Map.of(
+            "github.com",
+            ForgeAccount.Type.GITHUB,
+            "gitlab.com",
+            ForgeAccount.Type.GITLAB,
+            "codeberg.org",
+            ForgeAccount.Type.GITEA);
+    private static final Map<String, ForgeAccount.Type> TYPES = Map.of(
+            "github",
+            ForgeAccount.Type.GITHUB,
+            "gitlab",
+            ForgeAccount.Type.GITLAB,
+            "gitea",
+            ForgeAccount.Type.GITEA,
+            "forgejo",
+            ForgeAccount.Type.GITEA);
+
+    private ForgeSettings() {}
+
+    static Optional<ForgeAccount> read(Settings settings, String key, URIish source) {
+        Optional<String> named = settings.text(key + ".type");
+        Optional<String> url = settings.text(key + ".url");
+        Optional<String> repo = settings.text(key + ".repo");
+        Optional<ForgeAccount.Login> login = login(settings, key);
+        if (login.isEmpty()) {
+            if (named.or(() -> url).or(() -> repo).isPresent()) {
+                throw settings.error(key, "a 'token' is required, or an 'app-id' and an 'app-key'");
+            }
+            return Optional.empty();
+        }
+        ForgeAccount.Type type = Optional.ofNullable(
+                        named.isPresent() ? TYPES.get(named.get()) : HOSTS.get(Strings.nullToEmpty(source.getHost())))
+                .orElseThrow(() -> settings.error(key + ".type", "expected github, gitlab, gitea or forgejo"));
+        if (login.get() instanceof ForgeAccount.App && type != ForgeAccount.Type.GITHUB) {
+            throw settings.error(key + ".app-id", "only GitHub has apps; use a 'token'");
+        }
+        String root = url.or(() -> Optional.ofNullable(source.getHost()).map(host -> webRoot(source)))
+                .map(CharMatcher.is('/')::trimTrailingFrom)
+                .filter(text -> text.matches("https?://[\\w.:\\[\\]-]+(/[\\w.~/-]*)?"))
+                .orElseThrow(() ->
+                        settings.error(key + ".url", "expected the forge's address, such as https://git.example.com"));
+        return Optional.of(new ForgeAccount(
+                type,
+                api(type, root),
+                repo.or(() -> Optional.ofNullable(source.getHost()).map(host -> repoPath(source, root)))
+                        .filter(text -> text.matches(
+                                type == ForgeAccount.Type.GITLAB ? "[\\w.-]+(/[\\w.-]+)*" : "[\\w.-]+/[\\w.-]+"))
+                        .orElseThrow(
+                                () -> settings.error(key + ".repo", "expected the repo's path, such as acme/config")),
+                login.get()));
+    }
+
+    private static Optional<ForgeAccount.Login> login(Settings settings, String key) {
+        Optional<Secret> token = settings.secret(key + ".token");
+        Optional<String> id = settings.text(key + ".app-id");
+        Optional<Path> file = settings.file(key + ".app-key");
+        if (id.isPresent() != file.isPresent() || (id.isPresent() && token.isPresent())) {
+            throw settings.error(key, "give either a 'token', or an 'app-id' and an 'app-key'");
+        } else if (token.filter(given -> !given.reveal().matches("\\p{Graph}+")).isPresent()) {
+            throw settings.error(key + ".token", "a token has no spaces or special characters");
+        } else if (file.isEmpty()) {
+            return token.map(ForgeAccount.Token::new);
+        }
+        try {
+            var pem = new Secret(Yaml.text(file.get().toString(), Files.readAllBytes(file.get())));
+            GitHubApp.key(pem);
+            return Optional.of(new ForgeAccount.App(id.orElseThrow(), pem));
+        } catch (IOException | Fault e) {
+            throw settings.error(key + ".app-key", "%s", String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static String webRoot(URIish source) {
+        boolean web = Strings.nullToEmpty(source.getScheme()).startsWith("http");
+        return (web ? source.getScheme() : "https") + "://" + source.getHost()
+                + (web && source.getPort() > 0 ? ":" + source.getPort() : "");
+    }
+
+    /** Without the folder that the forge is served from. */
+    private static String repoPath(URIish source, String root) {
+        String folder = URI.create(root).getPath().replaceFirst("/api/v\\d$", "");
+        return ("/" + source.getPath())
+                .replaceFirst("^/+", "/")
+                .replaceFirst("^(" + Pattern.quote(folder) + ")?/", "")
+                .replaceFirst("(\\.git)?/?$", "");
+    }
+
+    /** The operator may give the forge's address, or its API's. */
+    private static URI api(ForgeAccount.Type type, String root) {
+        if (root.matches(".*/api/v\\d") || (type == ForgeAccount.Type.GITHUB && root.contains("://api."))) {
+            return URI.create(root);
+        }
+        return URI.create(
+                switch (type) {
+                    case GITHUB -> root.equals("https://github.com") ? "https://api.github.com" : root + "/api/v3";
+                    case GITLAB -> root + "/api/v4";
+                    case GITEA -> root + "/api/v1";
+                });
+    }
+}

@@ -1,0 +1,110 @@
+package dev.platen.audit.index;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.platen.audit.replay.History;
+import dev.platen.core.preview.Report;
+import dev.platen.core.preview.Review;
+import dev.platen.core.record.Position;
+import dev.platen.core.record.PullRequest;
+import dev.platen.core.topic.Topic;
+import dev.platen.core.topic.TopicReader;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** The last preview of each pull request. It reads on in the topic when it is asked, and keeps a line and a position for each. */
+public final class Previews {
+
+    /**
+     * One pull request.
+     *
+     * @param headline of its last finished preview, which may be of an earlier commit
+     */
+    public record Summary(
+            String pipeline,
+            PullRequest pull,
+            String sender,
+            Instant at,
+            Review.Stage stage,
+            Optional<String> headline,
+            boolean failed) {}
+
+    public record Detail(Summary summary, Optional<Report> report) {}
+
+    private record Entry(Summary summary, Optional<Position> report) {}
+
+    private final History history;
+    private final Map<Integer, Long> next = new HashMap<>();
+    private final Map<String, Entry> entries = new HashMap<>();
+
+    public Previews(History history) {
+        this.history = history;
+    }
+
+    /** Grows with every change. */
+    public synchronized long version() {
+        catchUp();
+        return next.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** The newest pull request first. */
+    public synchronized Page<Summary> list(Optional<String> pipeline, Page.Request request) {
+        catchUp();
+        return Page.of(
+                entries.values().stream()
+                        .map(Entry::summary)
+                        .filter(summary ->
+                                pipeline.map(summary.pipeline()::equals).orElse(true)),
+                summary ->
+                        "%010d/%s".formatted(Integer.MAX_VALUE - summary.pull().number(), summary.pipeline()),
+                request);
+    }
+
+    public synchronized Detail get(String pipeline, int number) {
+        catchUp();
+        Entry entry = Optional.ofNullable(entries.get(pipeline + "#" + number))
+                .orElseThrow(
+                        () -> new Queries.Unknown("%s has no preview of pull request %d".formatted(pipeline, number)));
+        return new Detail(
+                entry.summary(), entry.report().flatMap(history::review).flatMap(Review::report));
+    }
+
+    private void catchUp() {
+        for (TopicReader.Extent extent : history.extents(Topic.REVIEWS)) {
+            int partition = extent.partition();
+            while (next.merge(partition, extent.start(), Math::max) < extent.end()) {
+                var records = history.read(Topic.REVIEWS, new Position(partition, requireNonNull(next.get(partition))));
+                records.forEach(record -> Topic.REVIEWS
+                        .read(record)
+                        .ifPresent(review -> learn(review, new Position(partition, record.offset()))));
+                next.put(
+                        partition,
+                        records.isEmpty()
+                                ? extent.end()
+                                : records.get(records.size() - 1).offset() + 1);
+            }
+        }
+    }
+
+    private void learn(Review review, Position position) {
+        Optional<Entry> earlier = Optional.ofNullable(entries.get(review.key()));
+        if (earlier.isEmpty() && review.stage() == Review.Stage.CLOSED) {
+            return;
+        }
+        var summary = new Summary(
+                review.pipeline(),
+                review.pull(),
+                review.sender(),
+                review.at(),
+                review.stage(),
+                review.report()
+                        .map(Report::headline)
+                        .or(() -> earlier.flatMap(entry -> entry.summary().headline())),
+                review.report().filter(report -> !report.failures().isEmpty()).isPresent());
+        entries.put(
+                review.key(),
+                new Entry(summary, review.report().map(any -> position).or(() -> earlier.flatMap(Entry::report))));
+    }
+}

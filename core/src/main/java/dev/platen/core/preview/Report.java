@@ -1,0 +1,118 @@
+package dev.platen.core.preview;
+
+import dev.platen.core.manifest.ResourceChange;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Prose;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What a change to the source does to the output. It holds no Secret's value.
+ *
+ * @param failure why nothing could be compared
+ * @param apps those whose output differs, or may
+ */
+public record Report(
+        Optional<String> base,
+        String head,
+        Optional<Failure> failure,
+        List<App> apps,
+        List<Image> images,
+        List<String> notes) {
+
+    public enum Verdict {
+        FAILED,
+        /** It needs something that a pull request does not get. */
+        UNCHECKED,
+        REMOVED,
+        ADDED,
+        CHANGED
+    }
+
+    /** Counts of resources. */
+    public record Tally(int added, int changed, int removed) {
+
+        public static final Tally NONE = new Tally(0, 0, 0);
+
+        public Tally plus(Tally other) {
+            return new Tally(added + other.added, changed + other.changed, removed + other.removed);
+        }
+
+        public int total() {
+            return added + changed + removed;
+        }
+    }
+
+    /**
+     * One app.
+     *
+     * @param hold why the guards would hold it
+     * @param resources fewer than the tally, if the report has run out of room
+     */
+    public record App(
+            AppId id,
+            Verdict verdict,
+            Optional<Failure> failure,
+            Optional<String> hold,
+            Tally tally,
+            List<Part> resources,
+            List<String> warnings) {}
+
+    /**
+     * One resource.
+     *
+     * @param patch the hunks of a unified diff; absent if the report has run out of room
+     * @param immutable the changed fields that Kubernetes refuses to update
+     * @param unstable the fields that differ from one render to the next
+     */
+    public record Part(
+            String resource,
+            ResourceChange.Kind kind,
+            Optional<String> patch,
+            List<String> immutable,
+            List<String> unstable) {}
+
+    /** {@code before} is absent for a new container. */
+    public record Image(Optional<String> before, String after, List<AppId> apps) {}
+
+    public List<App> apps(Verdict verdict) {
+        return apps.stream().filter(app -> app.verdict() == verdict).toList();
+    }
+
+    public List<App> held() {
+        return apps.stream().filter(app -> app.hold().isPresent()).toList();
+    }
+
+    /** What would fail in a run too. */
+    public List<Failure> failures() {
+        return Stream.concat(failure.stream(), apps(Verdict.FAILED).stream().flatMap(app -> app.failure().stream()))
+                .toList();
+    }
+
+    /** One line, with none of the repo's text. */
+    public String headline() {
+        if (failure.isPresent()) {
+            return failure.get().mayPass() ? "The preview could not be made" : "The configuration is broken";
+        }
+        int failed = apps(Verdict.FAILED).size();
+        int unchecked = apps(Verdict.UNCHECKED).size();
+        int changed = apps.size() - failed - unchecked;
+        List<String> parts = new ArrayList<>();
+        if (failed > 0) {
+            parts.add(Prose.count(failed, "app") + " failed to render");
+        }
+        if (changed > 0) {
+            parts.add(Prose.count(changed, "app") + " would change");
+        }
+        if (!held().isEmpty()) {
+            parts.add(Prose.count(held().size(), "app") + " would be held");
+        }
+        if (unchecked > 0) {
+            parts.add(Prose.count(unchecked, "app") + " not previewed");
+        }
+        return parts.isEmpty() ? "No manifest would change" : String.join(", ", parts);
+    }
+}

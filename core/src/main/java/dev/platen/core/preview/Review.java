@@ -1,0 +1,20 @@
+package dev.platen.core.preview;
+
+import dev.platen.core.record.PullRequest;
+import java.time.Instant;
+import java.util.Optional;
+
+/** How a pull request's preview stands. The last one of each counts, and only a finished one has a report. */
+public record Review(
+        String pipeline, PullRequest pull, String sender, Instant at, Stage stage, Optional<Report> report) {
+
+    public enum Stage {
+        RENDERING,
+        FINISHED,
+        CLOSED
+    }
+
+    public String key() {
+        return pipeline + "#" + pull.number();
+    }
+}

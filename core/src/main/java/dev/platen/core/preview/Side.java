@@ -1,0 +1,7 @@
+package dev.platen.core.preview;
+
+/** The two commits of a preview: the merge base, and the pull request's head. */
+public enum Side {
+    BASE,
+    HEAD
+}

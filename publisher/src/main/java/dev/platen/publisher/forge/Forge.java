@@ -1,0 +1,38 @@
+package dev.platen.publisher.forge;
+
+import dev.platen.core.record.ForgeAccount;
+import java.net.URI;
+import java.util.Optional;
+
+/**
+ * One repo on a forge. For one thread. Each call waits for as long as the forge's limits ask, and may be repeated. A
+ * failure is a {@link Fault}, which says whether it may pass.
+ */
+public interface Forge {
+
+    /** {@code ref} is one that has the commit. */
+    record Status(String commit, String ref, String context, State state, String description, Optional<URI> link) {}
+
+    enum State {
+        PENDING,
+        SUCCESS,
+        FAILURE,
+        /** It is not known whether the commit is good. */
+        ERROR
+    }
+
+    void set(Status status);
+
+    /** Writes the account's one comment that starts with {@code marker}, or edits it. */
+    void comment(int pullRequest, String marker, String text);
+
+    /** In characters, the marker included. */
+    int commentLimit();
+
+    static Forge of(ForgeAccount account, Time time) {
+        return switch (account.type()) {
+            case GITHUB, GITEA -> new GitHub(account, time);
+            case GITLAB -> new GitLab(account, time);
+        };
+    }
+}

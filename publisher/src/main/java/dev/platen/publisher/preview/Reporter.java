@@ -1,0 +1,139 @@
+package dev.platen.publisher.preview;
+
+import com.google.common.base.Ascii;
+import dev.platen.core.manifest.ResourceChange;
+import dev.platen.core.preview.PreviewRecord;
+import dev.platen.core.preview.Report;
+import dev.platen.core.preview.Side;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Folder;
+import dev.platen.core.record.Guards;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Prose;
+import dev.platen.core.record.Result;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Makes a preview's answers into its report. The server and {@code platen diff} both get theirs from here. */
+public final class Reporter {
+
+    /** In bytes of JSON, so that a report of any size fits in a record. Names are the last to go. */
+    private static final int ROOM_FOR_PATCHES = 2_000_000;
+
+    private static final int ROOM_FOR_NAMES = 2_000_000;
+    private static final int MAX_PATCH = 100_000;
+    private static final int MAX_ITEMS = 20;
+    private static final int MAX_IMAGES = 500;
+    private static final int MAX_LINE = 300;
+
+    private final Images images = new Images();
+    private int patchRoom = ROOM_FOR_PATCHES;
+    private int nameRoom = ROOM_FOR_NAMES;
+
+    private Reporter() {}
+
+    public static Report of(PreviewRecord.Outline outline, Collection<PreviewRecord.Answer> answers, Guards guards) {
+        List<Pair> pairs = Pair.of(answers);
+        Map<AppId, String> holds = Holds.among(pairs, outline.sizes(), guards);
+        var reporter = new Reporter();
+        List<Report.App> apps = pairs.stream()
+                .flatMap(pair -> reporter.app(pair, Optional.ofNullable(holds.get(pair.app()))).stream())
+                .toList();
+        return new Report(
+                outline.base(),
+                outline.head(),
+                outline.failure(),
+                apps,
+                reporter.images.all().stream().limit(MAX_IMAGES).toList(),
+                lines(outline.notes()));
+    }
+
+    /** Empty if its output is the same. */
+    private Optional<Report.App> app(Pair pair, Optional<String> hold) {
+        Optional<Failure> atBase = pair.failure(Side.BASE);
+        boolean removed = !pair.answers().containsKey(Side.HEAD);
+        // A base that is broken counts as absent. One that is merely out of reach leaves nothing to compare with.
+        Optional<Failure> failure =
+                pair.failure(Side.HEAD).or(() -> atBase.filter(found -> found.kind() != Failure.Kind.USER && !removed));
+        if (failure.isPresent()) {
+            return Optional.of(new Report.App(
+                    pair.app(),
+                    failure.get().kind() == Failure.Kind.DENIED ? Report.Verdict.UNCHECKED : Report.Verdict.FAILED,
+                    failure.map(found -> named(found) ? found : found.shortenedTo(1)),
+                    hold,
+                    Report.Tally.NONE,
+                    List.of(),
+                    List.of()));
+        }
+        List<ResourceChange> changes = ResourceChange.between(files(pair.before()), files(pair.after()));
+        changes.forEach(change -> images.add(pair.app(), change));
+        Report.Verdict verdict = removed
+                ? Report.Verdict.REMOVED
+                : pair.answers().containsKey(Side.BASE) ? Report.Verdict.CHANGED : Report.Verdict.ADDED;
+        List<String> warnings = Stream.concat(
+                        atBase
+                                .map(found -> "it does not render at the base, so its resources there are unknown: "
+                                        + found.message())
+                                .stream(),
+                        pair.after().stream().flatMap(render -> render.warnings().stream()))
+                .toList();
+        return Optional.of(new Report.App(
+                        pair.app(),
+                        verdict,
+                        Optional.empty(),
+                        hold.map(reason -> Prose.line(reason, MAX_LINE)),
+                        new Report.Tally(
+                                count(changes, ResourceChange.Kind.ADDED),
+                                count(changes, ResourceChange.Kind.CHANGED),
+                                count(changes, ResourceChange.Kind.REMOVED)),
+                        changes.stream()
+                                .map(change -> part(change, pair))
+                                .flatMap(Optional::stream)
+                                .toList(),
+                        lines(warnings).stream().filter(this::named).toList()))
+                .filter(any -> verdict != Report.Verdict.CHANGED || !changes.isEmpty());
+    }
+
+    private Optional<Report.Part> part(ResourceChange change, Pair pair) {
+        var bare = new Report.Part(
+                Prose.line(change.id().toString(), MAX_LINE),
+                change.kind(),
+                Optional.empty(),
+                Immutables.in(change),
+                lines(pair.unstable(change.id())));
+        if (!named(bare)) {
+            return Optional.empty();
+        } else if (patchRoom < 0) {
+            return Optional.of(bare);
+        }
+        String patch = Ascii.truncate(change.patch(), MAX_PATCH, "\n… and more\n");
+        patchRoom -= Json.bytes(patch).length;
+        return Optional.of(
+                new Report.Part(bare.resource(), bare.kind(), Optional.of(patch), bare.immutable(), bare.unstable()));
+    }
+
+    /** Takes room for {@code item}, and says whether there was any. */
+    private boolean named(Object item) {
+        nameRoom = Math.max(-1, nameRoom - Json.bytes(item).length);
+        return nameRoom >= 0;
+    }
+
+    private static List<String> lines(List<String> texts) {
+        return texts.stream()
+                .limit(MAX_ITEMS)
+                .map(text -> Prose.line(text, MAX_LINE))
+                .toList();
+    }
+
+    private static Folder files(Optional<Result.Rendered> render) {
+        return render.map(found -> found.files().open()).orElse(Folder.EMPTY);
+    }
+
+    private static int count(List<ResourceChange> changes, ResourceChange.Kind kind) {
+        return (int) changes.stream().filter(change -> change.kind() == kind).count();
+    }
+}

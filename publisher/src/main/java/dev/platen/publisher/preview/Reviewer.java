@@ -1,0 +1,162 @@
+package dev.platen.publisher.preview;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.platen.core.preview.PreviewRecord;
+import dev.platen.core.preview.PreviewRecord.Slot;
+import dev.platen.core.preview.Report;
+import dev.platen.core.preview.Review;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Guards;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.topic.Delivery;
+import dev.platen.core.topic.Lane;
+import dev.platen.core.topic.Outbox;
+import dev.platen.core.topic.Topic;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gathers each pull request's answers, and tells the console and the forge how its preview stands. No record is
+ * acknowledged before the forge has been told, or a later plan has superseded it.
+ */
+public final class Reviewer implements AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Reviewer.class);
+    private static final Duration TICK = Duration.ofSeconds(1);
+
+    /** Takes a review out of Platen, in its own time, and then says so. */
+    public interface Audience {
+        void tell(Review review, Runnable told);
+    }
+
+    private final class Open {
+        final PreviewRecord.Plan plan;
+        final Set<Slot> missing;
+        final List<PreviewRecord.Answer> answers = new ArrayList<>();
+        final List<Runnable> acknowledgements = new ArrayList<>();
+        Instant deadline = Instant.now().plus(patience);
+
+        Open(PreviewRecord.Plan plan) {
+            this.plan = plan;
+            this.missing = new HashSet<>(plan.outline().slots());
+        }
+
+        void release() {
+            acknowledgements.forEach(Runnable::run);
+        }
+    }
+
+    private final Map<String, Guards> guards;
+    private final Outbox outbox;
+    private final Audience audience;
+    private final Duration patience;
+    private final Lane lane = new Lane("reviewer");
+    private final Map<String, Open> open = new HashMap<>();
+
+    /** {@code patience} is how long a preview may go without a new answer. */
+    public Reviewer(Collection<Pipeline> pipelines, Outbox outbox, Audience audience, Duration patience) {
+        this.guards = pipelines.stream().collect(toMap(Pipeline::name, Pipeline::guards));
+        this.outbox = outbox;
+        this.audience = audience;
+        this.patience = patience;
+        lane.every(
+                TICK,
+                () -> List.copyOf(open.values()).stream()
+                        .filter(preview -> Instant.now().isAfter(preview.deadline))
+                        .forEach(this::expire));
+    }
+
+    public void take(Delivery<PreviewRecord> delivery) {
+        lane.run(() -> collect(delivery));
+    }
+
+    @Override
+    public void close() {
+        lane.close();
+    }
+
+    private void collect(Delivery<PreviewRecord> delivery) {
+        PreviewRecord record = delivery.value();
+        Open preview = open.get(record.key());
+        if (record instanceof PreviewRecord.Closed closed) {
+            // One that is under way ends as a failure once its branch is gone, which nobody needs to hear.
+            Optional.ofNullable(open.remove(record.key())).ifPresent(Open::release);
+            outbox.insist(
+                    Topic.REVIEWS,
+                    new Review(
+                            closed.pipeline(),
+                            closed.pull(),
+                            closed.sender(),
+                            Instant.now(),
+                            Review.Stage.CLOSED,
+                            Optional.empty()));
+            preview = null;
+        } else if (record instanceof PreviewRecord.Plan plan
+                && (preview == null || !preview.plan.id().equals(plan.id()))) {
+            preview = new Open(plan);
+            Optional.ofNullable(open.put(record.key(), preview)).ifPresent(Open::release);
+            if (!preview.missing.isEmpty()) {
+                announce(plan, Optional.empty(), () -> {});
+            }
+        } else if (record instanceof PreviewRecord.Answer answer
+                && preview != null
+                && answer.preview().equals(preview.plan.id())
+                && preview.missing.remove(answer.slot())) {
+            preview.answers.add(answer);
+            preview.deadline = Instant.now().plus(patience);
+        }
+        if (preview == null) {
+            delivery.acknowledge();
+            return;
+        }
+        preview.acknowledgements.add(delivery.acknowledgement());
+        if (preview.missing.isEmpty()) {
+            finish(preview);
+        }
+    }
+
+    private void expire(Open preview) {
+        PreviewRecord.Plan plan = preview.plan;
+        var late = Failure.passing(
+                "no worker answered within %d s (platen.limits.result-wait)".formatted(patience.toSeconds()));
+        preview.missing.forEach(slot -> preview.answers.add(plan.failure(slot, late)));
+        finish(preview);
+    }
+
+    private void finish(Open preview) {
+        PreviewRecord.Plan plan = preview.plan;
+        open.remove(plan.key());
+        Report report;
+        try {
+            report = Reporter.of(plan.outline(), preview.answers, guards.getOrDefault(plan.pipeline(), Guards.DEFAULT));
+        } catch (RuntimeException e) {
+            report = Reporter.of(
+                    PreviewRecord.Outline.failed(plan.pull().head(), Failure.of(e)), List.of(), Guards.DEFAULT);
+        }
+        LOG.info("{}: pull request {}: {}", plan.pipeline(), plan.number(), report.headline());
+        announce(plan, Optional.of(report), preview::release);
+    }
+
+    private void announce(PreviewRecord.Plan plan, Optional<Report> report, Runnable told) {
+        var review = new Review(
+                plan.pipeline(),
+                plan.pull(),
+                plan.sender(),
+                Instant.now(),
+                report.isPresent() ? Review.Stage.FINISHED : Review.Stage.RENDERING,
+                report);
+        outbox.insist(Topic.REVIEWS, review);
+        audience.tell(review, told);
+    }
+}

@@ -1,0 +1,153 @@
+package dev.platen.publisher.forge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.base.Splitter;
+import dev.platen.core.record.Fault;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** One contract for every forge. */
+@ParameterizedClass
+@EnumSource(MockForge.Kind.class)
+class ForgeContractTest {
+
+    private static final String MARKER = "<!-- platen: shop -->\n";
+
+    private final MockForge server;
+    private final Forge forge;
+
+    ForgeContractTest(MockForge.Kind kind) throws IOException {
+        this.server = new MockForge(kind);
+        this.forge = Forge.of(server.account(), server);
+    }
+
+    @AfterEach
+    void stop() {
+        server.close();
+    }
+
+    private void set(Forge.State state, String description) {
+        forge.set(new Forge.Status(
+                "a".repeat(40),
+                "refs/heads/main",
+                "platen/shop",
+                state,
+                description,
+                Optional.of(URI.create("https://platen.example.com/runs/1"))));
+    }
+
+    private List<String> own() {
+        return server.comments.stream()
+                .filter(comment -> comment.author().equals(server.self()))
+                .map(MockForge.Comment::body)
+                .toList();
+    }
+
+    @Test
+    void setsEveryStateWithinTheLimits() {
+        set(Forge.State.PENDING, "again and");
+        for (Forge.State state : Forge.State.values()) {
+            set(state, "long ".repeat(100));
+        }
+
+        assertThat(server.statuses.stream()
+                        .map(status -> status.path("state").asText())
+                        .distinct())
+                .startsWith("pending", "success")
+                .hasSizeGreaterThan(2);
+        assertThat(server.statuses)
+                .allMatch(status -> status.path("target_url").asText().endsWith("/runs/1"));
+    }
+
+    @Test
+    void editsItsOwnCommentOnAnyPageAndNobodyElses() {
+        server.comments.add(new MockForge.Comment("other", MARKER + "planted"));
+        server.comments.add(new MockForge.Comment(server.self(), "<!-- platen: shop2 -->\nanother pipeline's"));
+        server.comments.addAll(Collections.nCopies(230, new MockForge.Comment("other", "chat")));
+        String longest = "x".repeat(forge.commentLimit() - MARKER.length());
+
+        forge.comment(7, MARKER, "first");
+        forge.comment(7, MARKER, longest);
+
+        assertThat(own()).containsExactly("<!-- platen: shop2 -->\nanother pipeline's", MARKER + longest);
+    }
+
+    @Test
+    void findsItsCommentWithATokenThatMayNotAskWhoItIs() {
+        server.hidesUser = true;
+        server.comments.add(new MockForge.Comment("other", MARKER + "planted"));
+
+        forge.comment(7, MARKER, "first");
+        forge.comment(7, MARKER, "second");
+
+        assertThat(own()).containsExactly(MARKER + "second");
+    }
+
+    @Test
+    void aLostAnswerMakesNoSecondComment() {
+        server.loseNextAnswer = true;
+
+        assertThatThrownBy(() -> forge.comment(7, MARKER, "first"))
+                .isInstanceOfSatisfying(
+                        Fault.class,
+                        fault -> assertThat(fault.failure().mayPass()).isTrue());
+        forge.comment(7, MARKER, "again");
+
+        assertThat(own()).containsExactly(MARKER + "again");
+    }
+
+    @Test
+    void staysUnderTheRateOfWrites() {
+        IntStream.range(0, 90).forEach(i -> set(Forge.State.SUCCESS, "ok"));
+
+        assertThat(server.statuses).hasSize(90);
+        assertThat(server.throttled).hasValue(0);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            429 | Retry-After=3600                                     | 3600
+            403 | Retry-After=Fri, 15 Jan 2027 08:10:00 GMT            | 590
+            403 | X-RateLimit-Remaining=0;X-RateLimit-Reset=1800000900 | 890
+            429 | RateLimit-Remaining=0;RateLimit-Reset=1800000900     | 890
+            429 | Server=silent                                        | 60
+            """)
+    void waitsAsLongAsItIsAsked(int status, String headers, int seconds) {
+        set(Forge.State.SUCCESS, "before");
+        server.sleepUntil(Instant.ofEpochSecond(1_800_000_010));
+        server.requests.clear();
+        server.troubles.add(new MockForge.Reply(
+                status, Splitter.on(';').withKeyValueSeparator('=').split(headers), Map.of()));
+
+        set(Forge.State.SUCCESS, "after");
+
+        assertThat(Duration.between(server.requests.get(0), server.requests.get(1)))
+                .hasSeconds(seconds);
+        assertThat(server.statuses).hasSize(2);
+    }
+
+    @Test
+    void aRefusalIsFinalAndShowsNoToken() {
+        assertThatThrownBy(() -> forge.comment(8, MARKER, "text"))
+                .hasMessageContaining("answered 404 Not Found")
+                .hasMessageNotContaining(MockForge.TOKEN)
+                .isInstanceOfSatisfying(
+                        Fault.class,
+                        fault -> assertThat(fault.failure().mayPass()).isFalse());
+    }
+}

@@ -1,0 +1,190 @@
+package dev.platen.publisher.preview;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ImmutableSortedMap;
+import dev.platen.core.manifest.ResourceChange;
+import dev.platen.core.preview.PreviewRecord;
+import dev.platen.core.preview.Report;
+import dev.platen.core.preview.Side;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Bundle;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Folder;
+import dev.platen.core.record.Guards;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Receipt;
+import dev.platen.core.record.Result;
+import dev.platen.core.topic.Topic;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Supplier;
+import org.commonmark.parser.Parser;
+import org.commonmark.renderer.html.HtmlRenderer;
+import org.junit.jupiter.api.Test;
+
+class MarkdownTest {
+
+    private static final String COMMIT = "a".repeat(40);
+    private static final Optional<URI> CONSOLE =
+            Optional.of(URI.create("https://platen.example.com/pipelines/shop/previews/7"));
+    private static final List<String> TRICKS = List.of(
+            "@evil",
+            "evil",
+            "`",
+            "```",
+            "`".repeat(300),
+            "~~~",
+            "\n",
+            "\r",
+            "\u2028",
+            "\n```\n",
+            "\n/evil",
+            " ",
+            "|",
+            "\\",
+            "</code>",
+            "</details>",
+            "<!--",
+            "[evil](evil)",
+            "&#64;evil");
+
+    private static PreviewRecord.Answer answer(AppId app, Side side, String yaml) {
+        var folder = new Folder(ImmutableSortedMap.of("manifest.yaml", yaml));
+        var receipt = new Receipt(
+                1,
+                "shop",
+                app,
+                app.name(),
+                "",
+                Optional.empty(),
+                COMMIT,
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                Optional.empty(),
+                List.of(),
+                folder.digest());
+        return new PreviewRecord.Answer(
+                "shop",
+                7,
+                "",
+                side,
+                new Result.Rendered("shop", "", app, receipt, Bundle.of(folder), List.of()),
+                Map.of());
+    }
+
+    /** Each app changes its image, and a ConfigMap in a way of its own. */
+    private static Report fleet(int apps, int bytes) {
+        List<PreviewRecord.Answer> answers = new ArrayList<>();
+        for (int i = 0; i < apps; i++) {
+            for (Side side : Side.values()) {
+                answers.add(answer(new AppId(i % 2 == 0 ? "prod" : "staging", "app-" + i), side, """
+                        apiVersion: apps/v1
+                        kind: Deployment
+                        metadata: {name: app-%1$d}
+                        spec:
+                          template:
+                            spec:
+                              containers:
+                                - {name: main, image: "web:%2$s"}
+                        ---
+                        apiVersion: v1
+                        kind: ConfigMap
+                        metadata: {name: app-%1$d}
+                        data:
+                          text: |
+                        %3$s""".formatted(
+                        i,
+                        side,
+                        "    %s %d %s\n".formatted(side, i, "é".repeat(90)).repeat(bytes / 100))));
+            }
+        }
+        return Reporter.of(
+                new PreviewRecord.Outline(
+                        Optional.of(COMMIT), COMMIT, Optional.empty(), List.of(), Map.of(), List.of()),
+                answers,
+                Guards.DEFAULT);
+    }
+
+    @Test
+    void fiveHundredAppsFitInACommentAndInARecord() {
+        Report report = fleet(500, 10_000);
+        String comment = Markdown.of(report, CONSOLE, Markdown.GITHUB_LIMIT);
+
+        assertThat(comment)
+                .hasSizeLessThanOrEqualTo(Markdown.GITHUB_LIMIT)
+                .startsWith("### Platen: 500 apps would change\n")
+                .containsSubsequence(
+                        "| `prod` | `app-0`, ",
+                        " and 240 more | 0 | 500 | 0 |",
+                        "- `web:BASE` → `web:HEAD` in `prod/app-0`, ",
+                        "<details>",
+                        "Not shown: ",
+                        CONSOLE.get().toString());
+        assertThat(Json.bytes(report)).hasSizeLessThan(Topic.MAX_RECORD_BYTES / 2);
+    }
+
+    @Test
+    void aChangeThatManyAppsMakeAlikeIsShownOnce() {
+        assertThat(Markdown.of(fleet(500, 0), CONSOLE, Markdown.GITHUB_LIMIT))
+                .containsOnlyOnce("<details>")
+                .contains("changed, and 499 more alike")
+                .doesNotContain("Not shown");
+    }
+
+    @Test
+    void theReposTextStaysCodeAtAnyLimit() {
+        var random = new Random(1);
+        Supplier<String> text = () -> random.ints(random.nextInt(8), 0, TRICKS.size())
+                .mapToObj(TRICKS::get)
+                .collect(joining());
+        var app = new AppId("prod", "web");
+        for (int round = 0; round < 500; round++) {
+            var part = new Report.Part(
+                    text.get(),
+                    ResourceChange.Kind.CHANGED,
+                    Optional.of(text.get()),
+                    List.of(text.get()),
+                    List.of(text.get()));
+            var report = new Report(
+                    Optional.of(COMMIT),
+                    COMMIT,
+                    Optional.of(Failure.user(text.get())),
+                    List.of(
+                            new Report.App(
+                                    app,
+                                    Report.Verdict.CHANGED,
+                                    Optional.empty(),
+                                    Optional.of(text.get()),
+                                    new Report.Tally(0, 2, 0),
+                                    List.of(part, part),
+                                    List.of(text.get())),
+                            new Report.App(
+                                    app,
+                                    Report.Verdict.FAILED,
+                                    Optional.of(Failure.user(text.get())),
+                                    Optional.empty(),
+                                    Report.Tally.NONE,
+                                    List.of(),
+                                    List.of())),
+                    List.of(new Report.Image(Optional.of(text.get()), text.get(), List.of(app))),
+                    List.of(text.get()));
+            int limit = 300 + random.nextInt(4000);
+
+            String comment = Markdown.of(report, CONSOLE, limit);
+            String prose = HtmlRenderer.builder()
+                    .build()
+                    .render(Parser.builder().build().parse(comment))
+                    .replaceAll("<code[^>]*>[^<]*</code>", "");
+
+            assertThat(comment).hasSizeLessThanOrEqualTo(limit).doesNotContain("\n/");
+            assertThat(prose).as(comment).doesNotContain("evil", "`", "<!--").contains("in the console</a>");
+        }
+    }
+}

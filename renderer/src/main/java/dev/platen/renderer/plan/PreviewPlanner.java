@@ -1,0 +1,177 @@
+package dev.platen.renderer.plan;
+
+import com.google.common.collect.Lists;
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import dev.platen.core.git.EnvironmentRepo;
+import dev.platen.core.git.Mirror;
+import dev.platen.core.preview.PreviewJob;
+import dev.platen.core.preview.PreviewRecord;
+import dev.platen.core.preview.Side;
+import dev.platen.core.record.AppId;
+import dev.platen.core.record.Event;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Job;
+import dev.platen.core.record.Pipeline;
+import dev.platen.core.record.PullRequest;
+import dev.platen.core.record.Receipt;
+import dev.platen.renderer.remote.Reference;
+import dev.platen.renderer.source.Setup;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.eclipse.jgit.lib.AbbreviatedObjectId;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.revwalk.RevCommit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Compares a pull request's head with its merge base. For one thread. */
+public final class PreviewPlanner {
+
+    private static final Logger LOG = LoggerFactory.getLogger(PreviewPlanner.class);
+
+    /** A forge may send the webhook before it has moved the pull request's ref. */
+    private static final int FETCHES = 3;
+
+    private static final Duration PAUSE = Duration.ofSeconds(1);
+
+    /** What to send, in order. */
+    public record Draft(List<PreviewRecord> records, List<PreviewJob> jobs) {}
+
+    private final Pipeline pipeline;
+    private final Mirror source;
+    private final Mirror target;
+    private final Setup setup;
+    private final Memory memory;
+
+    /** {@code source} is a mirror of its own, so that a pull request's commits never delay a run, or mix with its objects. */
+    public PreviewPlanner(Planner runs, Mirror source) {
+        this.pipeline = runs.pipeline;
+        this.source = source;
+        this.target = runs.target;
+        this.setup = runs.setup.unreviewed();
+        this.memory = runs.memory;
+    }
+
+    /** Never throws: what goes wrong is the plan's failure. */
+    public Draft plan(String sender, Event.Proposal proposal) {
+        PullRequest pull = proposal.pull();
+        var closed = new Draft(List.of(new PreviewRecord.Closed(pipeline.name(), pull, sender)), List.of());
+        try {
+            Map<String, ObjectId> refs = proposal.open() ? fetch(pull) : Map.of();
+            // A hook on an organisation speaks of other repos too. Or else the event is late, and its commit is gone.
+            if (!has(pull.head())) {
+                LOG.info(
+                        "{}: the source has no commit {} of pull request {}",
+                        pipeline.name(),
+                        pull.head(),
+                        pull.number());
+                return new Draft(List.of(), List.of());
+            } else if (!refs.containsKey(pull.ref())) {
+                source.forget(pull.ref());
+                return closed;
+            }
+            SourceRepo repo = SourceRepo.of(pipeline, source);
+            RevCommit tip = commit(repo, refs, Constants.R_HEADS + pipeline.branch());
+            RevCommit head = commit(repo, refs, pull.ref());
+            pull = pull.at(head.name());
+            RevCommit base = repo.mergeBase(tip, head)
+                    .orElseThrow(
+                            () -> Fault.user("the pull request has no history in common with %s", pipeline.branch()));
+            // A late event must not replace the comment with "no change".
+            return base.equals(head) ? closed : compare(sender, pull, repo, base, head);
+        } catch (RuntimeException | StackOverflowError e) {
+            var outline = PreviewRecord.Outline.failed(pull.head(), Failure.of(e));
+            return proposal.open()
+                    ? new Draft(
+                            List.of(new PreviewRecord.Plan(pipeline.name(), Ids.next(), pull, sender, outline)),
+                            List.of())
+                    : closed;
+        }
+    }
+
+    private Draft compare(String sender, PullRequest pull, SourceRepo repo, RevCommit base, RevCommit head) {
+        Snapshot after = Snapshot.of(repo, head, setup);
+        Map<AppId, Receipt> receipts = receipts();
+        // With the epochs and pins that a run would use, so that the merge finds these renders.
+        var comparison = new Comparison(
+                base.name(),
+                () -> Snapshot.of(repo, base, setup),
+                after,
+                app -> memory.epoch(app.id(), Optional.ofNullable(receipts.get(app.id()))));
+        List<String> knownUrls = receipts.values().stream()
+                .flatMap(receipt -> receipt.remotes().keySet().stream())
+                .flatMap(key -> Reference.parse(key).stream())
+                .map(Reference::url)
+                .distinct()
+                .toList();
+        String id = Ids.next();
+        var plan = new PreviewRecord.Plan(pipeline.name(), id, pull, sender, comparison.outline());
+        List<PreviewRecord> records = Lists.newArrayList(plan);
+        comparison.failures().forEach((slot, failure) -> records.add(plan.failure(slot, failure)));
+        List<PreviewJob> jobs = new ArrayList<>();
+        comparison.recipes().forEach((slot, recipe) -> {
+            String commit = (slot.side() == Side.BASE ? base : head).name();
+            Optional<String> epoch = recipe.facts().settings().epoch();
+            Map<String, String> pins = memory.remotes(slot.app(), Optional.ofNullable(receipts.get(slot.app())), epoch);
+            var job = new Job(
+                    pipeline.name(),
+                    id + "-" + Ids.abbreviate(commit),
+                    commit,
+                    slot.app(),
+                    recipe.revision(),
+                    epoch,
+                    pins);
+            jobs.add(new PreviewJob(job, id, pull, slot.side(), knownUrls));
+        });
+        return new Draft(records, jobs);
+    }
+
+    private Map<String, ObjectId> fetch(PullRequest pull) {
+        return Failsafe.with(RetryPolicy.<Map<String, ObjectId>>builder()
+                        .handle(Fault.class)
+                        .handleResultIf(refs -> !has(pull.head()))
+                        .withMaxAttempts(FETCHES)
+                        .withDelay(PAUSE)
+                        .build())
+                .get(() -> source.fetchWith(pull.ref()));
+    }
+
+    private boolean has(String commit) {
+        try (ObjectReader reader = source.repository().newObjectReader()) {
+            return AbbreviatedObjectId.isId(commit)
+                    && reader.resolve(AbbreviatedObjectId.fromString(commit)).stream()
+                            .anyMatch(id ->
+                                    SourceRepo.of(pipeline, source).commit(id).isPresent());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private RevCommit commit(SourceRepo repo, Map<String, ObjectId> refs, String ref) {
+        return Optional.ofNullable(refs.get(ref))
+                .flatMap(repo::commit)
+                .orElseThrow(() -> Fault.passing("%s has no %s", source.url(), ref));
+    }
+
+    private Map<AppId, Receipt> receipts() {
+        Map<AppId, Receipt> receipts = new HashMap<>();
+        try (var published = new EnvironmentRepo(target.repository(), target.fetch())) {
+            published.branches().stream()
+                    .filter(branch -> published.wasWrittenBy(pipeline, branch))
+                    .flatMap(branch -> published.tree(published.head(branch), pipeline).receipts().values().stream())
+                    .forEach(receipt -> receipts.put(receipt.app(), receipt));
+        }
+        return receipts;
+    }
+}

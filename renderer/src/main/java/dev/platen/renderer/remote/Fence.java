@@ -1,0 +1,27 @@
+package dev.platen.renderer.remote;
+
+import dev.platen.core.record.Fault;
+import java.util.List;
+
+/** What a pull request may name. It is the name that counts: where a known server redirects to is that server's business. */
+public record Fence(Policy policy, List<String> knownUrls, boolean fork) {
+
+    void check(Reference reference) {
+        String url = reference.url();
+        policy.check(url);
+        if (knownUrls.contains(url)) {
+            return;
+        }
+        String server = Policy.server(url);
+        if (policy.options().allowedHosts().isEmpty()
+                && (server.isEmpty() || knownUrls.stream().map(Policy::server).noneMatch(server::equals))) {
+            throw Fault.denied(
+                    "%s is on a host that the pipeline does not use yet; the operator can list it in allowed-hosts",
+                    url);
+        }
+        if (fork && policy.credential(url).isPresent()) {
+            throw Fault.denied(
+                    "%s is new to the pipeline, and a fork cannot use the operator's credentials for it", url);
+        }
+    }
+}
