@@ -1,8 +1,6 @@
 package dev.platen.renderer.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -10,13 +8,11 @@ import com.fasterxml.jackson.databind.node.BigIntegerNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.ImmutableMap;
 import dev.platen.core.manifest.Resource;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.record.Fault;
-import dev.platen.core.record.Json;
-import dev.platen.core.record.Prose;
 import dev.platen.renderer.check.Masks;
-import dev.platen.renderer.config.App;
 import dev.platen.renderer.sops.Decrypter;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.tool.Workspace;
@@ -37,7 +33,6 @@ import java.util.stream.Stream;
  * setting decides, but nowhere else.
  */
 public final class Confidences {
-    private static final int SHORTEST = Masks.SHORTEST;
 
     /** A render that takes all such values through its argument. */
     public interface Render<T> {
@@ -69,36 +64,14 @@ public final class Confidences {
         }
     }
 
-    /**
-     * Fails if a value shows outside a Secret, unless the app allows that. A password such as {@code postgres} may be
-     * there anyway, so it counts only if a render with the value disguised has it less often.
-     */
-    public static List<Resource> guarding(Context context, Workspace workspace, Render<List<Resource>> render)
-            throws IOException {
-        return masking(context, workspace, first -> {
-            List<Resource> resources = render.run(first);
-            Set<String> suspects = first.taken.keySet().stream()
-                    .filter(value -> context.secrets() != App.Secrets.ALLOW
-                            && value.length() >= SHORTEST
-                            && sightings(value, resources) > 0)
-                    .collect(toSet());
-            List<Resource> control =
-                    suspects.isEmpty() ? resources : control(render, new Confidences(first.decrypter, suspects));
-            first.taken.forEach((value, origin) -> {
-                if (suspects.contains(value) && sightings(value, resources) > sightings(value, control)) {
-                    throw Fault.user(
-                            "a value from %s would be committed in plain text, in %s; have it go into a Secret, or set 'secrets: allow' on the app",
-                            origin,
-                            Prose.some(
-                                    resources.stream()
-                                            .filter(resource -> sightings(value, List.of(resource)) > 0)
-                                            .map(resource -> resource.id("").toString())
-                                            .toList(),
-                                    3));
-                }
-            });
-            return resources;
-        });
+    /** Where each value so far came from. */
+    Map<String, String> taken() {
+        return ImmutableMap.copyOf(taken);
+    }
+
+    /** For a render that gets other text in place of each of {@code values}. */
+    Confidences disguising(Set<String> values) {
+        return new Confidences(decrypter, values);
     }
 
     public Decrypter decrypter() {
@@ -121,11 +94,18 @@ public final class Confidences {
     public Map<String, String> entries(Declared holder) {
         Resource resource = open(holder.resource());
         Map<String, String> entries = new TreeMap<>();
-        resource.object()
-                .path("data")
-                .forEachEntry((key, value) -> entries.put(
-                        key, resource.isSecret() ? decode(holder, key, value.asText("")) : value.asText("")));
-        resource.object().path("stringData").forEachEntry((key, value) -> entries.put(key, value.asText("")));
+        for (String section : List.of("data", "stringData")) {
+            resource.object().path(section).forEachEntry((key, value) -> {
+                if (value.isContainerNode()) {
+                    throw holder.error("%s.%s must be text; is a '|' missing after the key?", section, key);
+                }
+                entries.put(
+                        key,
+                        resource.isSecret() && section.equals("data")
+                                ? decode(holder, key, value.asText(""))
+                                : value.asText(""));
+            });
+        }
         return entries;
     }
 
@@ -161,10 +141,6 @@ public final class Confidences {
                 : value;
     }
 
-    public boolean areIn(String text) {
-        return taken.keySet().stream().anyMatch(value -> !value.isEmpty() && text.contains(value));
-    }
-
     private String decode(Declared holder, String key, String base64) {
         byte[] bytes;
         try {
@@ -178,38 +154,8 @@ public final class Confidences {
                 UTF_8);
     }
 
-    /** If it fails, nothing speaks for the suspects. */
-    private static List<Resource> control(Render<List<Resource>> render, Confidences disguising) throws IOException {
-        try {
-            return render.run(disguising);
-        } catch (Fault fault) {
-            if (fault.failure().mayPass()) {
-                throw fault;
-            }
-            return List.of();
-        }
-    }
-
-    /** As it is, as it would be quoted, or in Base64, in whatever is not a Secret's own data. */
-    private static long sightings(String value, List<Resource> resources) {
-        UnaryOperator<String> quoted =
-                text -> Json.text(text).substring(1, Json.text(text).length() - 1);
-        Pattern forms = Pattern.compile(Stream.concat(
-                        value.lines().map(String::strip).filter(line -> line.length() >= SHORTEST),
-                        Stream.of(base64(value)))
-                .flatMap(form -> Stream.of(quoted.apply(form), quoted.apply(quoted.apply(form))))
-                .distinct()
-                .map(Pattern::quote)
-                .collect(joining("|")));
-        return resources.stream()
-                .map(resource -> resource.isSecret() ? resource.object().path("metadata") : resource.object())
-                .mapToLong(
-                        visible -> forms.matcher(visible.toString()).results().count())
-                .sum();
-    }
-
     /** Without the end, which depends on what follows the value. */
-    private static String base64(String value) {
+    static String base64(String value) {
         String whole = Base64.getEncoder().encodeToString(value.getBytes(UTF_8));
         return whole.endsWith("=") ? whole.substring(0, whole.indexOf('=') - 1) : whole;
     }

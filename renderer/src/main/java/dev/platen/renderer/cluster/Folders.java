@@ -29,6 +29,7 @@ public final class Folders {
     private static final Pattern LOOKS_LIKE_A_MANIFEST = Pattern.compile("(?m)^kind:");
 
     private final List<Declared> plain = new ArrayList<>();
+    private final List<String> passedOver = new ArrayList<>();
     private final List<Declared> unbuilt = new ArrayList<>();
     private final Map<String, Build> builds = new LinkedHashMap<>();
 
@@ -46,22 +47,23 @@ public final class Folders {
 
     /** The objects that no kustomization can change, so that a planner knows them. */
     public Inventory certain() {
-        return new Inventory(plain);
+        return Inventory.of(plain);
     }
 
     /** Those, and the others as their files have them. */
     public Inventory likely() {
-        return new Inventory(unbuilt).after(plain);
+        return Inventory.of(unbuilt).after(plain);
     }
 
     public Inventory read(Workspace workspace, Lock lock) throws IOException {
-        List<Declared> built = new ArrayList<>();
+        passedOver.forEach(workspace::warn);
+        List<Declared> built = new ArrayList<>(plain);
         for (var build : builds.entrySet()) {
             build.getValue()
                     .run(workspace, lock, directory -> {}, Build.ANY_FILE)
                     .forEach(resource -> built.add(Declared.of(resource, "the build of " + build.getKey())));
         }
-        return new Inventory(built).after(plain);
+        return Inventory.of(built);
     }
 
     private void add(Entry folder, Inputs inputs, Context context) {
@@ -97,7 +99,7 @@ public final class Folders {
     }
 
     /** Values files and the like are passed over. If {@code strict}, a broken manifest is not. */
-    private static List<Declared> objects(Entry file, Inputs inputs, boolean strict) {
+    private List<Declared> objects(Entry file, Inputs inputs, boolean strict) {
         List<Declared> objects = new ArrayList<>();
         for (Yaml.Document document : Yaml.split(file.path(), Yaml.text(file.path(), inputs.read(file)))) {
             try {
@@ -110,9 +112,12 @@ public final class Folders {
             } catch (Fault bad) {
                 if (strict
                         && LOOKS_LIKE_A_MANIFEST.matcher(document.text()).find()
-                        && document.text().contains("\nmetadata:")
-                        && !document.text().contains("{{")) {
-                    throw bad;
+                        && document.text().contains("\nmetadata:")) {
+                    if (!document.text().contains("{{")) {
+                        throw bad;
+                    } else if (!file.path().matches("(.*/)?templates/.*")) {
+                        passedOver.add("passed over as a template: " + bad.getMessage());
+                    }
                 }
             }
         }

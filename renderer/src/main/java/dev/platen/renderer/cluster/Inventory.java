@@ -12,16 +12,28 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The objects that stand in for a cluster. Of several with one identity, the first counts. */
-public record Inventory(List<Declared> objects) {
+/** The objects that stand in for a cluster. An earlier tier hides a later one's namesakes; within a tier, they must agree. */
+public final class Inventory {
+
+    private final List<List<Declared>> tiers;
+
+    private Inventory(List<List<Declared>> tiers) {
+        this.tiers = tiers;
+    }
+
+    public static Inventory of(List<Declared> objects) {
+        return new Inventory(List.of(objects));
+    }
 
     /** With {@code more} before these. */
     public Inventory after(List<Declared> more) {
-        return new Inventory(Stream.concat(more.stream(), objects.stream()).toList());
+        return new Inventory(Stream.concat(Stream.of(more), tiers.stream()).toList());
     }
 
     public Stream<Declared> all(String group, String kind) {
-        return objects.stream().filter(object -> object.resource().is(group, kind));
+        return tiers.stream()
+                .flatMap(List::stream)
+                .filter(object -> object.resource().is(group, kind));
     }
 
     /** An object that names no namespace may be applied to any. */
@@ -34,7 +46,8 @@ public record Inventory(List<Declared> objects) {
                 .findFirst()
                 .or(() -> named.stream()
                         .filter(any -> namespace.isEmpty() && named.size() == 1)
-                        .findFirst());
+                        .findFirst())
+                .map(this::unrivalled);
     }
 
     /** As {@link #find}; {@code reference} is the field that asks for it. */
@@ -73,6 +86,21 @@ public record Inventory(List<Declared> objects) {
                                             .toList(),
                                     10));
         }
-        return fitting.get(0);
+        return unrivalled(fitting.get(0));
+    }
+
+    private Declared unrivalled(Declared found) {
+        tiers.stream()
+                .filter(tier -> tier.contains(found))
+                .limit(1)
+                .flatMap(List::stream)
+                .filter(other -> other.resource().id("").equals(found.resource().id(""))
+                        && !other.resource().object().equals(found.resource().object()))
+                .forEach(other -> {
+                    throw found.error(
+                            "it is also in %s, with other content; have path and lookIn name only one of them",
+                            other.node().at());
+                });
+        return found;
     }
 }

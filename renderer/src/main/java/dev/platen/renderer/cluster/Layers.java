@@ -62,14 +62,13 @@ public final class Layers {
     }
 
     /** Every value in path order, with those from Secrets masked. */
-    public ReleaseValues explain(String release, Confidences confidences) {
+    public ReleaseValues explain(String release) {
         List<ReleaseValues.Value> found = new ArrayList<>();
-        collect("", values, origins, confidences, found);
+        collect("", values, origins, found);
         return new ReleaseValues(release, found);
     }
 
-    private static void collect(
-            String path, JsonNode value, JsonNode origin, Confidences confidences, List<ReleaseValues.Value> found) {
+    private static void collect(String path, JsonNode value, JsonNode origin, List<ReleaseValues.Value> found) {
         if (value.isObject() && (path.isEmpty() || !value.isEmpty())) {
             value.propertyStream()
                     .map(Map.Entry::getKey)
@@ -78,17 +77,13 @@ public final class Layers {
                             (path.isEmpty() ? "" : path + ".") + key.replace(".", "\\."),
                             value.path(key),
                             origin.path(key),
-                            confidences,
                             found));
         } else if (value.isArray() && !value.isEmpty()) {
             IntStream.range(0, value.size())
-                    .forEach(i -> collect(path + "[" + i + "]", value.path(i), origin.path(i), confidences, found));
+                    .forEach(i -> collect(path + "[" + i + "]", value.path(i), origin.path(i), found));
         } else {
-            String layer = origin.asText("");
-            found.add(new ReleaseValues.Value(
-                    path,
-                    layer.startsWith(SECRET) || confidences.areIn(value.asText()) ? "(hidden)" : value.toString(),
-                    layer));
+            var shown = new ReleaseValues.Value(path, value.toString(), origin.asText(""));
+            found.add(origin.asText("").startsWith(SECRET) ? shown.hidden() : shown);
         }
     }
 

@@ -99,7 +99,9 @@ public record Field(String path, YamlNode node) {
         List<String> known = Stream.of(components).map(RecordComponent::getName).toList();
         Map<String, Field> given = entries();
         given.forEach((key, field) -> {
-            if (!Partial.class.isAssignableFrom(type) && !known.contains(key) && !key.startsWith("x-")) {
+            boolean foreign =
+                    Partial.class.isAssignableFrom(type) && known.stream().noneMatch(key::equalsIgnoreCase);
+            if (!foreign && !known.contains(key) && !key.startsWith("x-")) {
                 throw field.error("unknown key '%s'; the keys here are %s", key, String.join(", ", known));
             }
         });

@@ -201,7 +201,7 @@ public final class Overlay {
             warn.accept(release + " is not among the items, so the patch replaces any valuesFrom that it has");
         }
         selected.forEach(each ->
-                each.refer(release, own.stream().flatMap(JsonNode::valueStream).toList(), references));
+                each.refer(release, own.stream().flatMap(JsonNode::valueStream).toList(), references, warn));
     }
 
     @CanIgnoreReturnValue

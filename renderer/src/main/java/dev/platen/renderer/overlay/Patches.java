@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
+import com.google.common.primitives.Ints;
 import dev.platen.core.manifest.Resource;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.record.Fault;
@@ -14,9 +15,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -24,6 +29,8 @@ import java.util.stream.Stream;
  * second application changes nothing.
  */
 final class Patches {
+    private static final Pattern VALUES_FROM = Pattern.compile("/spec/valuesFrom(?:/(-|\\d+))?");
+
     private final ObjectNode kustomization;
     private final List<JsonNode> found;
     private final List<JsonNode> added = new ArrayList<>();
@@ -49,19 +56,28 @@ final class Patches {
         added.add(entry.put("patch", Yaml.write(patch)));
     }
 
-    /** Kustomize replaces a custom resource's list, so one patch holds all: the release's own, other patches', and these. */
-    void refer(Release release, List<JsonNode> own, List<Steps.ValuesRef> more) {
+    /** Kustomize replaces a custom resource's list, so one patch holds all: what the other patches leave, and these. */
+    void refer(Release release, List<JsonNode> own, List<Steps.ValuesRef> more, Consumer<String> warn) {
+        List<JsonNode> standing = new ArrayList<>(own);
+        for (JsonNode entry : Iterables.concat(found, added)) {
+            JsonNode target = entry.path("target");
+            boolean reached = release.isReachedBy(target, content(entry));
+            if (reached && !target.has("labelSelector") && !target.has("annotationSelector")) {
+                replay(content(entry), standing);
+            } else if (reached && entry.path("patch").asText().contains("valuesFrom")) {
+                warn.accept("a patch with a selector may give %s valuesFrom, which the overlay's patch replaces"
+                        .formatted(release));
+            }
+        }
         Map<List<String>, JsonNode> references = new LinkedHashMap<>();
-        Streams.concat(
-                        own.stream(),
-                        Stream.concat(found.stream(), added.stream())
-                                .filter(entry -> release.isReachedBy(entry.path("target"), content(entry)))
-                                .flatMap(entry -> references(content(entry))),
-                        more.stream().map(Json::tree))
+        Stream.concat(standing.stream(), more.stream().map(Json::tree))
                 .forEach(reference -> references.put(Steps.ValuesRef.identity(reference), reference));
         Predicate<JsonNode> superseded = entry -> entry.path("target").equals(Json.tree(release.target()))
                 && content(entry)
-                        .equals(release.patch(references(content(entry)).toList()));
+                        .equals(release.patch(content(entry)
+                                .at("/spec/valuesFrom")
+                                .valueStream()
+                                .toList()));
         found.removeIf(superseded);
         added.removeIf(superseded);
         add(release.target(), release.patch(references.values()));
@@ -85,15 +101,31 @@ final class Patches {
         }
     }
 
-    private static Stream<JsonNode> references(JsonNode patch) {
-        return Stream.concat(
-                patch.at("/spec/valuesFrom").valueStream(),
-                patch.valueStream()
-                        .filter(operation -> operation.path("path").asText().matches("/spec/valuesFrom(/[-\\d]+)?")
-                                && operation.has("value")
-                                && !operation.path("op").asText().equals("test"))
-                        .map(operation -> operation.path("value"))
-                        .flatMap(value -> value.isArray() ? value.valueStream() : Stream.of(value)));
+    /** Does to {@code references} what a patch of either kind does to {@code valuesFrom}. */
+    private static void replay(JsonNode patch, List<JsonNode> references) {
+        if (patch.path("spec").has("valuesFrom")) {
+            references.clear();
+            patch.at("/spec/valuesFrom").forEach(references::add);
+        }
+        for (JsonNode operation : patch.isArray() ? patch : List.<JsonNode>of()) {
+            Matcher path = VALUES_FROM.matcher(operation.path("path").asText());
+            String op = operation.path("op").asText();
+            if (!path.matches() || !op.matches("add|replace|remove")) {
+                continue;
+            }
+            boolean whole = path.group(1) == null;
+            int from = whole
+                    ? 0
+                    : Math.min(
+                            references.size(),
+                            Objects.requireNonNullElse(Ints.tryParse(path.group(1)), references.size()));
+            List<JsonNode> part = references.subList(
+                    from, whole ? references.size() : Math.min(references.size(), op.equals("add") ? from : from + 1));
+            part.clear();
+            if (!op.equals("remove")) {
+                part.addAll(whole ? Lists.newArrayList(operation.path("value")) : List.of(operation.path("value")));
+            }
+        }
     }
 
     /** A patch that cannot be read is Kustomize's to report. */

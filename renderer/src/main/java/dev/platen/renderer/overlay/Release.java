@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.PatternSyntaxException;
 
 /** The HelmRelease that an operation is about. It need not be among the items. */
 record Release(String name, Optional<String> namespace) {
@@ -45,19 +46,22 @@ record Release(String name, Optional<String> namespace) {
                         .orElse(true);
     }
 
-    /** Whether a patch with this target, or else this content, is sure to reach it. */
+    /** Whether a patch with this target, or else this content, reaches it by kind, name and namespace. Those are patterns. */
     boolean isReachedBy(JsonNode target, JsonNode content) {
         JsonNode names = target.isObject() ? target : content.path("metadata");
-        return (target.isObject() ? target : content)
-                        .path("kind")
-                        .asText("HelmRelease")
-                        .equals("HelmRelease")
-                && !target.has("labelSelector")
-                && !target.has("annotationSelector")
-                && names.path("name").asText(name).equals(name)
+        return fits((target.isObject() ? target : content).path("kind"), "HelmRelease")
+                && fits(names.path("name"), name)
                 && Steps.given(namespace)
-                        .map(own -> names.path("namespace").asText(own).equals(own))
+                        .map(own -> fits(names.path("namespace"), own))
                         .orElse(true);
+    }
+
+    private static boolean fits(JsonNode pattern, String text) {
+        try {
+            return pattern.asText("").isEmpty() || text.matches(pattern.asText());
+        } catch (PatternSyntaxException kustomizeWillReport) {
+            return false;
+        }
     }
 
     @Override

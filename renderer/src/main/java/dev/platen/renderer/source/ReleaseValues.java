@@ -6,5 +6,10 @@ import java.util.List;
 public record ReleaseValues(String release, List<Value> values) {
 
     /** {@code shown} is JSON, or a mask. */
-    public record Value(String path, String shown, String layer) {}
+    public record Value(String path, String shown, String layer) {
+
+        public Value hidden() {
+            return new Value(path, "(hidden)", layer);
+        }
+    }
 }

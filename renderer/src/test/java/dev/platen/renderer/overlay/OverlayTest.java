@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Secret;
@@ -96,6 +97,24 @@ class OverlayTest {
                     .isEqualTo(yaml("{kind: Secret, name: db, valuesKey: k, targetPath: a.b, optional: true}"));
         });
         assertThat(warnings).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            name: 'sh.*' | [{op: add, path: /spec/valuesFrom/0, value: {name: shared}}]    | shared base map
+            name: shop   | [{op: replace, path: /spec/valuesFrom, value: [{name: prod}]}]  | prod map
+            name: shop   | [{op: remove, path: /spec/valuesFrom/0}]                        | map
+            name: shop   | {spec: {valuesFrom: [{name: prod}]}}                            | prod map
+            name: other  | {spec: {valuesFrom: [{name: prod}]}}                            | base map
+            """)
+    void startsFromWhatTheEarlierPatchesLeave(String target, String patch, String names) {
+        String earlier =
+                KUSTOMIZATION.replace("path: app", "patches: [{target: {%s}, patch: '%s'}]".formatted(target, patch));
+
+        assertThat(Iterables.getLast(patches(apply(earlier + ", " + RELEASE, SET.formatted("cm_name: map"))))
+                        .at("/spec/valuesFrom")
+                        .findValuesAsText("name"))
+                .containsExactly(names.split(" ", -1));
     }
 
     @Test

@@ -59,7 +59,12 @@ record Artifacts(Inputs own, Inventory inventory, Context context, Optional<Lock
             throw repo.include().get(0).error("Platen does not include one repo in another");
         }
         String revision = repo.ref().flatMap(Specs.Revision::chosen).orElse("");
-        Optional<Inputs> files = name.equals(BOOTSTRAP) || context.isThisCommit(repo.url(), revision)
+        Optional<Inputs> files = (name.equals(BOOTSTRAP)
+                                && repo.ref()
+                                        .flatMap(Specs.Revision::branch)
+                                        .orElse("")
+                                        .equals(revision))
+                        || context.isThisCommit(repo.url(), revision)
                 ? Optional.of(own)
                 : lock.map(present -> Fault.at(
                         declared.get().toString(),

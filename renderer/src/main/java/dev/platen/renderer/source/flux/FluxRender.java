@@ -11,6 +11,7 @@ import dev.platen.renderer.cluster.Declared;
 import dev.platen.renderer.cluster.Folders;
 import dev.platen.renderer.cluster.Installer;
 import dev.platen.renderer.cluster.Inventory;
+import dev.platen.renderer.cluster.LeakCheck;
 import dev.platen.renderer.cluster.Metadata;
 import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Field;
@@ -39,7 +40,7 @@ record FluxRender(FluxSettings settings, Folders folders, Inputs inputs, Context
     @Override
     public List<Resource> run(Workspace workspace, Lock lock) throws IOException {
         Inventory declared = folders.read(workspace, lock);
-        return Confidences.guarding(context, workspace, confidences -> {
+        return LeakCheck.guard(context, workspace, confidences -> {
             Applied applied = apply(declared, confidences, workspace, lock);
             var charts = new Charts(artifacts(applied.inventory(), workspace, lock), lock);
             List<Resource> resources = new ArrayList<>();
@@ -61,13 +62,13 @@ record FluxRender(FluxSettings settings, Folders folders, Inputs inputs, Context
 
     @Override
     public List<ReleaseValues> values(Workspace workspace, Lock lock) throws IOException {
-        return Confidences.masking(context, workspace, confidences -> {
+        return LeakCheck.explain(context, workspace, confidences -> {
             Applied applied = apply(folders.read(workspace, lock), confidences, workspace, lock);
             return applied.resources().stream()
                     .filter(FluxRender::isRelease)
                     .map(resource -> release(resource, workspace)
                             .values(applied.inventory(), confidences)
-                            .explain(resource.id("").toString(), confidences))
+                            .explain(resource.id("").toString()))
                     .toList();
         });
     }

@@ -58,6 +58,11 @@ final class KustomizationBuild {
         this.kustomization = own.map(
                         found -> (ObjectNode) Yaml.read(file, files.read(found)).json())
                 .orElseGet(this::generate);
+        for (String list : List.of("patches", "images", "components")) {
+            if (kustomization.hasNonNull(list) && !kustomization.path(list).isArray()) {
+                throw Fault.user("%s: '%s' must be a list", file, list);
+            }
+        }
         var from = new Closure.From(folder, own.orElse(folder), Optional.empty());
         for (String component : spec.components()) {
             if (component.contains("://")) {

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** What an App's spec says about rendering, checked as its schema and the admission controller check it. */
 record AppSpec(
@@ -127,10 +126,7 @@ record AppSpec(
                 throw entry.error("%s/%s is already among the extraConfigs", extra.namespace(), extra.name());
             }
         }
-        Stream.of(spec.config, spec.userConfig)
-                .flatMap(Optional::stream)
-                .flatMap(config -> Stream.of(Kind.values()).flatMap(kind -> config.of(kind).stream()))
-                .forEach(named -> named.as(Named.class));
+
         return spec;
     }
 

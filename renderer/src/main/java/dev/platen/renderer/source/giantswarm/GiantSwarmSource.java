@@ -9,6 +9,7 @@ import dev.platen.renderer.cluster.Declared;
 import dev.platen.renderer.cluster.Folders;
 import dev.platen.renderer.cluster.Installer;
 import dev.platen.renderer.cluster.Inventory;
+import dev.platen.renderer.cluster.LeakCheck;
 import dev.platen.renderer.cluster.Metadata;
 import dev.platen.renderer.config.GiantSwarmSettings;
 import dev.platen.renderer.remote.Lock;
@@ -36,7 +37,7 @@ public record GiantSwarmSource(Entry folder, GiantSwarmSettings settings) implem
             @Override
             public List<Resource> run(Workspace workspace, Lock lock) throws IOException {
                 Inventory inventory = folders.read(workspace, lock);
-                return Confidences.guarding(
+                return LeakCheck.guard(
                         context,
                         workspace,
                         confidences -> install(valuesIn(inventory, confidences), vendored, installer, workspace, lock));
@@ -44,9 +45,9 @@ public record GiantSwarmSource(Entry folder, GiantSwarmSettings settings) implem
 
             @Override
             public List<ReleaseValues> values(Workspace workspace, Lock lock) throws IOException {
-                return Confidences.masking(context, workspace, confidences -> {
+                return LeakCheck.explain(context, workspace, confidences -> {
                     AppValues values = valuesIn(folders.read(workspace, lock), confidences);
-                    return List.of(values.merge().explain(values.app().toString(), confidences));
+                    return List.of(values.merge().explain(values.app().toString()));
                 });
             }
         };
@@ -55,6 +56,18 @@ public record GiantSwarmSource(Entry folder, GiantSwarmSettings settings) implem
     private AppValues valuesIn(Inventory inventory, Confidences confidences) {
         Declared app = inventory.choose(AppSpec.GROUP, "App", settings.app(), "giantswarm.app");
         AppSpec spec = AppSpec.of(app);
+        inventory
+                .all(AppSpec.GROUP, "App")
+                .filter(other ->
+                        other.name().equals(app.name()) && !other.namespace().equals(app.namespace()))
+                .filter(other -> spec.kubeConfig().inCluster()
+                        && other.resource()
+                                .object()
+                                .at("/spec/kubeConfig/inCluster")
+                                .asBoolean())
+                .forEach(other -> {
+                    throw app.error("metadata.name must be unique among in-cluster Apps, and %s has it too", other);
+                });
         return new AppValues(
                 app, spec, CatalogSpec.of(app, spec, inventory), inventory, settings.platformDefaults(), confidences);
     }

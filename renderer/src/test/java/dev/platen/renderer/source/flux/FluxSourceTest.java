@@ -23,6 +23,7 @@ import java.security.KeyPair;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -275,7 +276,12 @@ class FluxSourceTest {
 
         project.use(Pipelines.decrypting(keys.getPrivate().toString()));
         assertThat(project.value(EXPAND + "secrets: allow")).contains("marker-password");
-        for (String use : List.of("{{ .Values.value }}", "{{ b64enc .Values.value }}", "{{ fail .Values.value }}")) {
+        for (String use : List.of(
+                "{{ .Values.value }}",
+                "{{ b64enc .Values.value }}",
+                "{{ print `a` .Values.value | b64enc }}",
+                "{{ upper .Values.value }}",
+                "{{ fail .Values.value }}")) {
             project.repo.write("chart/templates/map.yaml", TestRepo.configMap("map", use));
             assertThatThrownBy(() -> project.render(EXPAND + "secrets: omit"))
                     .hasMessageNotContaining("marker")
@@ -284,7 +290,7 @@ class FluxSourceTest {
         }
         project.repo.write(
                 "chart/templates/map.yaml",
-                TestRepo.configMap("map", "{{ sha256sum .Values.value }}")
+                TestRepo.configMap("map", "{{ sha256sum .Values.value }}") + "  random: x{{ randAlpha 20 }}\n"
                         + holder("Secret", "made", "a: '{{ .Values.value }}'"));
         assertThat(project.names(EXPAND + "secrets: omit")).containsExactly("map");
         assertThatThrownBy(() -> project.render(EXPAND)).hasMessageStartingWith("Secret values would be committed");
@@ -306,6 +312,53 @@ class FluxSourceTest {
         FluxFixture.write(project.repo, kustomization);
         release(String.valueOf(release));
         assertThatThrownBy(() -> project.render(EXPAND)).hasMessageContaining(message);
+    }
+
+    @Test
+    void explainHidesWhatIsDerivedFromASecretAndNoMore() throws IOException {
+        FluxFixture.write(project.repo, "path: app, postBuild: {substituteFrom: [{kind: Secret, name: two}]}");
+        project.repo.write(
+                "elsewhere/data.yaml",
+                holder("Secret", "two", "PW: marker, ONE: '1'").replace("store", "flux-system"));
+        release(LOCAL + ", values: {loud: '${PW^^}', replicas: 10}");
+
+        assertThat(project.explain(EXPAND)).containsExactly("loud (hidden) spec.values", "replicas 10 spec.values");
+    }
+
+    @Test
+    void valuesAreNeverDroppedOrChosenInSilence() {
+        release(LOCAL + ", valuesFrom: [{kind: ConfigMap, name: one, optional: true}]");
+        project.repo.write("elsewhere/a.yaml", "kind: ConfigMap\nmetadata:\n  name: one\n data: '{{ .x }}'");
+        assertThat(project.render(EXPAND).warnings())
+                .singleElement()
+                .asString()
+                .contains("passed over", "elsewhere/a.yaml");
+
+        project.repo.write("elsewhere/a.yaml", holder("ConfigMap", "one", "values.yaml: {a: 1}"));
+        assertThatThrownBy(() -> project.render(EXPAND))
+                .hasMessageContaining("ConfigMap store/one: data.values.yaml must be text");
+
+        project.repo.write("elsewhere/b.yaml", holder("ConfigMap", "one", "values.yaml: 'a: 2'"));
+        assertThatThrownBy(() -> project.render(EXPAND))
+                .hasMessageContaining("it is also in elsewhere/b.yaml:2, with other content");
+    }
+
+    @Test
+    void aBootstrapRepoThatIsPinnedIsNotThisCommit() {
+        TestRepo other =
+                TestRepo.create(temp.resolve("other")).write("app/map.yaml", TestRepo.configMap("map", "tagged"));
+        other.commit();
+        other.git("tag", "v1");
+        project.repo.write("app/map.yaml", TestRepo.configMap("map", "here"));
+
+        assertThat(Stream.of("branch: main", "tag: v1").map(ref -> {
+                    project.repo.write(
+                            "cluster/repo.yaml",
+                            source("GitRepository", "url: '%s', ref: {%s}".formatted(other.url(), ref))
+                                    .replaceAll("from|store", "flux-system"));
+                    return project.value(FluxFixture.APP);
+                }))
+                .containsExactly("here", "tagged");
     }
 
     @Test

@@ -158,6 +158,7 @@ class GiantSwarmSourceTest {
             config: {configMap: {name: a}} | spec.config.configMap: 'namespace' is required
             upgrade: {timeout: 1h} | spec.upgrade: 'timeout' takes only
             catalogNamespace: default | spec.catalog: there is no Catalog main in default
+            userconfig: {} | spec.userconfig: unknown key
             version: 1.x | spec.version: expected an exact version
             namespace: other | spec.namespace: an in-cluster App may use only its own namespace
             kubeConfig: {inCluster: false} | spec.kubeConfig: an App for another cluster needs a 'secret'
