@@ -3,6 +3,9 @@ package dev.platen.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.platen.app.cli.Platen;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.Json;
+import dev.platen.core.record.Position;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
@@ -18,6 +21,10 @@ public final class Main {
     public static void main(String... arguments) {
         // Until Quarkus sets up logging, it queues every message of every level.
         java.util.logging.Logger.getLogger("").setLevel(Level.SEVERE);
+        // Loading these takes as long as reading the arguments and the repo, and needs neither.
+        var warmUp = new Thread(() -> Yaml.write(Json.tree(new Position(0, 0))), "warm-up");
+        warmUp.setDaemon(true);
+        warmUp.start();
         System.exit(Platen.run(System.getenv(), writer(System.out), writer(System.err), arguments));
     }
 

@@ -174,6 +174,10 @@ class PreviewTest {
         source.chart("web");
         assertThat(markdown(preview())).contains(": 1 app would change\n", "it does not render at the base");
 
+        source.write("platen.yaml", "version: 1\nenvironments: {prod: {branch: live}}\napps: []");
+        assertThat(markdown(preview()))
+                .contains("with 1 warning", "prod would be published to live:/, and no longer to prod:/");
+
         source.write("platen.yaml", "version: 1\napp: []");
         assertThat(markdown(preview())).contains("The configuration is broken", "platen.yaml:2: app: unknown key");
     }
@@ -193,6 +197,8 @@ class PreviewTest {
         assertThat(markdown(rig.preview(rig.plan(first)))).contains("second");
         assertThat(rig.plan(first.at("1".repeat(40))).records()).isEmpty();
         merge();
+        assertThat(rig.preview(rig.plan(first)).headline()).isEqualTo("No manifest would change");
+        source.git("branch", "-D", "topic");
         assertThat(rig.plan(first).records()).singleElement().isInstanceOf(PreviewRecord.Closed.class);
     }
 

@@ -10,6 +10,7 @@ import dev.platen.app.broker.Ports;
 import dev.platen.app.settings.ServerSettings;
 import dev.platen.app.settings.Settings;
 import dev.platen.app.settings.Trust;
+import dev.platen.core.git.GitDefaults;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Role;
 import dev.platen.core.topic.Cluster;
@@ -30,7 +31,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
-import org.eclipse.jgit.util.FS;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -102,7 +102,7 @@ public final class Server {
     }
 
     private Running prepare(Script script, Closer resources) throws IOException {
-        FS.FileStoreAttributes.setBackground(true);
+        GitDefaults.install();
         String host = flags.host().or(settings::host).orElse("127.0.0.1");
         URI address = URI.create("http://"
                 + HostAndPort.fromParts(

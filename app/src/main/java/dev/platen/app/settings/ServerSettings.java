@@ -36,7 +36,8 @@ public record ServerSettings(
         Optional<Integer> port,
         Map<String, String> passedOn) {
 
-    private static final int PARTITIONS = 6;
+    /** Shared out evenly among 1, 2, 3, 4 or 6 workers. */
+    private static final int PARTITIONS = 12;
 
     private static final String LOGIN = "\\.(username|token|ssh-key|known-hosts)";
 

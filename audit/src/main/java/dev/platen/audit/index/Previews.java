@@ -102,7 +102,10 @@ public final class Previews {
                 review.report()
                         .map(Report::headline)
                         .or(() -> earlier.flatMap(entry -> entry.summary().headline())),
-                review.report().filter(report -> !report.failures().isEmpty()).isPresent());
+                review.report()
+                        .map(report -> !report.failures().isEmpty())
+                        .or(() -> earlier.map(entry -> entry.summary().failed()))
+                        .orElse(false));
         entries.put(
                 review.key(),
                 new Entry(summary, review.report().map(any -> position).or(() -> earlier.flatMap(Entry::report))));

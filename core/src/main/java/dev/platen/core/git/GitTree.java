@@ -12,6 +12,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.function.Consumer;
 import org.eclipse.jgit.errors.LargeObjectException;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.FileMode;
@@ -27,7 +28,9 @@ public final class GitTree {
 
     private final Repository repository;
     private final Entry root;
-    private final ConcurrentMap<String, SortedMap<String, Entry>> listings = new ConcurrentHashMap<>();
+    private final ConcurrentMap<String, SortedMap<String, Entry>> listings;
+    private final Consumer<String> onLookUp;
+    private final Consumer<String> onListing;
 
     public enum Kind {
         FILE,
@@ -54,8 +57,29 @@ public final class GitTree {
     }
 
     public GitTree(Repository repository, ObjectId tree) {
+        this(repository, new Entry("", Kind.FOLDER, tree.copy()), new ConcurrentHashMap<>(), path -> {}, path -> {});
+    }
+
+    private GitTree(
+            Repository repository,
+            Entry root,
+            ConcurrentMap<String, SortedMap<String, Entry>> listings,
+            Consumer<String> onLookUp,
+            Consumer<String> onListing) {
         this.repository = repository;
-        this.root = new Entry("", Kind.FOLDER, tree.copy());
+        this.root = root;
+        this.listings = listings;
+        this.onLookUp = onLookUp;
+        this.onListing = onListing;
+    }
+
+    /** A view that tells of each path that is looked for, and each folder that is listed. */
+    GitTree watched(Consumer<String> onLookUp, Consumer<String> onListing) {
+        return new GitTree(repository, root, listings, onLookUp, onListing);
+    }
+
+    Repository repository() {
+        return repository;
     }
 
     public static GitTree empty(Repository repository) {
@@ -100,11 +124,13 @@ public final class GitTree {
     }
 
     public Optional<Entry> child(Entry folder, String name) {
+        onLookUp.accept(join(folder.path(), name));
         return Optional.ofNullable(listing(folder).get(name));
     }
 
     /** In name order. Only a folder has any. */
     public Collection<Entry> children(Entry folder) {
+        onListing.accept(folder.path());
         return listing(folder).values();
     }
 

@@ -77,6 +77,7 @@ public final class Mirror implements AutoCloseable {
                     .setGitDir(folder.toFile())
                     .setBare()
                     .build();
+
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -147,6 +148,11 @@ public final class Mirror implements AutoCloseable {
         } catch (IOException e) {
             throw unreadable(e);
         }
+    }
+
+    /** Repacks if there are many packs, as a fetch does by itself. */
+    public synchronized void tidy() {
+        repository.autoGC(NullProgressMonitor.INSTANCE);
     }
 
     /** The remote's refs, without fetching. */

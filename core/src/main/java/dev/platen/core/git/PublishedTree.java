@@ -31,6 +31,9 @@ public final class PublishedTree {
     private static final Cache<ObjectId, String> DIGESTS =
             CacheBuilder.newBuilder().maximumSize(100_000).build();
 
+    private static final Cache<ObjectId, Optional<Receipt>> RECEIPTS =
+            CacheBuilder.newBuilder().maximumSize(30_000).build();
+
     private final GitTree tree;
     private final Pipeline pipeline;
 
@@ -45,12 +48,19 @@ public final class PublishedTree {
 
     /** The pipeline's receipt for this very folder. It is the only proof of ownership. */
     public Optional<Receipt> receipt(String folder) {
-        return tree.entry(GitTree.join(folder, AppMetadata.FILE))
-                .filter(Entry::isFile)
-                .flatMap(file -> Json.tryRead(tree.read(file), AppMetadata.class))
-                .map(AppMetadata::platen)
+        return tree.entry(folder).filter(Entry::isFolder).flatMap(this::receipt);
+    }
+
+    private Optional<Receipt> receipt(Entry folder) {
+        return RECEIPTS.asMap()
+                .computeIfAbsent(
+                        folder.id(),
+                        any -> tree.child(folder, AppMetadata.FILE)
+                                .filter(Entry::isFile)
+                                .flatMap(file -> Json.tryRead(tree.read(file), AppMetadata.class))
+                                .map(AppMetadata::platen))
                 .filter(receipt -> receipt.pipeline().equals(pipeline.name())
-                        && receipt.folder().equals(folder));
+                        && receipt.folder().equals(folder.path()));
     }
 
     /** The receipts of all the pipeline's folders, by folder. */
@@ -59,7 +69,7 @@ public final class PublishedTree {
         Deque<Entry> folders = new ArrayDeque<>(List.of(tree.root()));
         while (!folders.isEmpty()) {
             Entry folder = folders.pop();
-            receipt(folder.path())
+            receipt(folder)
                     .ifPresentOrElse(
                             receipt -> receipts.put(folder.path(), receipt),
                             () -> tree.children(folder).stream()

@@ -53,6 +53,23 @@ public sealed interface YamlNode {
                 .json();
     }
 
+    /** Equal for two nodes that differ only in where they stand. */
+    default List<?> transcript() {
+        if (this instanceof Mapping mapping) {
+            return List.of(
+                    Mapping.class,
+                    mapping.entries().values().stream()
+                            .map(entry -> List.of(
+                                    entry.key().transcript(), entry.value().transcript()))
+                            .toList());
+        }
+        return this instanceof Sequence sequence
+                ? List.of(
+                        Sequence.class,
+                        sequence.items().stream().map(YamlNode::transcript).toList())
+                : List.of(((Scalar) this).text(), json());
+    }
+
     private YamlNode map(UnaryOperator<Scalar> change) {
         if (this instanceof Sequence sequence) {
             return new Sequence(

@@ -65,6 +65,7 @@ public record Report(
      * One resource.
      *
      * @param patch the hunks of a unified diff; absent if the report has run out of room
+     * @param fields the first of those that differ
      * @param immutable the changed fields that Kubernetes refuses to update
      * @param unstable the fields that differ from one render to the next
      */
@@ -72,6 +73,7 @@ public record Report(
             String resource,
             ResourceChange.Kind kind,
             Optional<String> patch,
+            List<String> fields,
             List<String> immutable,
             List<String> unstable) {}
 
@@ -113,6 +115,7 @@ public record Report(
         if (unchecked > 0) {
             parts.add(Prose.count(unchecked, "app") + " not previewed");
         }
-        return parts.isEmpty() ? "No manifest would change" : String.join(", ", parts);
+        String apps = parts.isEmpty() ? "No manifest would change" : String.join(", ", parts);
+        return notes.isEmpty() ? apps : apps + ", with " + Prose.count(notes.size(), "warning");
     }
 }

@@ -85,9 +85,17 @@ public final class Cluster {
     private void create(List<Topic<?>> wanted) {
         try (Admin admin = admin(ADMIN_TIMEOUT_MS)) {
             Set<String> present = outcome(admin.listTopics().names());
+            // A preview's job finds the worker of its run's job only if both topics have the same count.
+            int partitions = wanted.contains(Topic.PREVIEW_JOBS) && present.contains(nameOf(Topic.JOBS))
+                    ? outcome(requireNonNull(admin.describeTopics(List.of(nameOf(Topic.JOBS)))
+                                    .topicNameValues()
+                                    .get(nameOf(Topic.JOBS))))
+                            .partitions()
+                            .size()
+                    : topics.partitions();
             List<NewTopic> missing = wanted.stream()
                     .filter(topic -> !present.contains(nameOf(topic)))
-                    .map(topic -> new NewTopic(nameOf(topic), Optional.of(topics.partitions()), topics.replicas())
+                    .map(topic -> new NewTopic(nameOf(topic), Optional.of(partitions), topics.replicas())
                             .configs(topic.settings()))
                     .toList();
             for (KafkaFuture<Void> created :

@@ -1,14 +1,14 @@
 package dev.platen.core.topic;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.platen.core.record.Position;
 import dev.platen.core.record.Run;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -16,21 +16,26 @@ import org.apache.kafka.common.TopicPartition;
 /** Replays the ledger topic, then follows it, on a thread of its own. */
 public final class LedgerFeed implements Ledger, AutoCloseable {
 
-    private static final Duration POLL = Duration.ofMillis(20);
+    private static final Duration POLL = Duration.ofMillis(200);
 
     private final Cluster cluster;
     private final Lane lane = new Lane("ledger");
     private final List<BiConsumer<Run, Position>> readers = new CopyOnWriteArrayList<>();
-    private final BlockingQueue<CompletableFuture<Void>> waiting = new LinkedBlockingQueue<>();
     private final FirstCopies firstCopies = new FirstCopies();
-    private final CompletableFuture<Void> replayed = new CompletableFuture<>();
 
+    /** Only asks where the topic ends. On the feed's own connection, that would wait behind a fetch. */
+    private final TopicReader probe;
+
+    /** By partition, the offset after the last run that the readers have had. */
+    private final Map<Integer, Long> reached = new HashMap<>();
+
+    private volatile boolean replayed;
     private volatile boolean closing;
     private volatile boolean stopped;
 
     public LedgerFeed(Cluster cluster) {
         this.cluster = cluster;
-        waiting.add(replayed);
+        this.probe = new ClusterReader(cluster);
     }
 
     @Override
@@ -40,14 +45,20 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
 
     @Override
     public void catchUp() {
-        var caughtUp = new CompletableFuture<Void>();
-        waiting.add(caughtUp);
-        caughtUp.join();
+        Retries.untilDone("read the ledger", () -> {
+            List<TopicReader.Extent> extents = extents();
+            synchronized (reached) {
+                while (!hasRead(extents)) {
+                    reached.wait();
+                }
+            }
+            return extents;
+        });
     }
 
     /** Whether the readers have had the runs from before the start. */
     public boolean replayed() {
-        return replayed.isDone();
+        return replayed;
     }
 
     public boolean hasStopped() {
@@ -57,8 +68,10 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
     public void start() {
         lane.run(() -> {
             try (var consumer = Retries.untilDone("open the ledger", () -> cluster.replay(Topic.LEDGER))) {
+                List<TopicReader.Extent> atStart = Retries.untilDone("open the ledger", this::extents);
                 while (!closing) {
-                    Retries.untilDone("read the ledger", () -> advance(consumer));
+                    replayed = replayed || hasRead(atStart);
+                    Retries.untilDone("read the ledger", () -> poll(consumer));
                 }
             } finally {
                 stopped = true;
@@ -71,23 +84,25 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
         // An interrupt would keep the consumer from closing cleanly.
         closing = true;
         lane.finish(Duration.ofSeconds(1));
-    }
-
-    private Void advance(KafkaConsumer<String, byte[]> consumer) {
-        poll(consumer);
-        List<CompletableFuture<Void>> callers = List.copyOf(waiting);
-        if (!callers.isEmpty()) {
-            Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
-            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-                poll(consumer);
-            }
-            callers.forEach(caller -> caller.complete(null));
-            waiting.removeIf(CompletableFuture::isDone);
+        synchronized (probe) {
+            probe.close();
         }
-        return null;
     }
 
-    private void poll(KafkaConsumer<String, byte[]> consumer) {
+    private List<TopicReader.Extent> extents() {
+        synchronized (probe) {
+            return probe.extents(Topic.LEDGER);
+        }
+    }
+
+    private boolean hasRead(List<TopicReader.Extent> extents) {
+        synchronized (reached) {
+            return extents.stream()
+                    .allMatch(extent -> reached.getOrDefault(extent.partition(), extent.start()) >= extent.end());
+        }
+    }
+
+    private Void poll(KafkaConsumer<String, byte[]> consumer) {
         for (var record : consumer.poll(POLL)) {
             var position = new Position(record.partition(), record.offset());
             Topic.LEDGER
@@ -95,5 +110,12 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
                     .filter(firstCopies)
                     .ifPresent(run -> readers.forEach(reader -> reader.accept(run, position)));
         }
+        Map<Integer, Long> positions =
+                consumer.assignment().stream().collect(toMap(TopicPartition::partition, consumer::position));
+        synchronized (reached) {
+            reached.putAll(positions);
+            reached.notifyAll();
+        }
+        return null;
     }
 }

@@ -1,7 +1,9 @@
 package dev.platen.publisher.forge;
 
+import dev.platen.core.record.Failure;
 import dev.platen.core.record.ForgeAccount;
 import java.net.URI;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -18,7 +20,11 @@ public interface Forge {
         SUCCESS,
         FAILURE,
         /** It is not known whether the commit is good. */
-        ERROR
+        ERROR;
+
+        static State after(List<Failure> failures) {
+            return failures.isEmpty() ? SUCCESS : failures.stream().allMatch(Failure::mayPass) ? ERROR : FAILURE;
+        }
     }
 
     void set(Status status);

@@ -1,20 +1,14 @@
 package dev.platen.publisher.forge;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Streams;
 import dev.platen.core.preview.Report;
 import dev.platen.core.preview.Review;
 import dev.platen.core.record.AppOutcome;
 import dev.platen.core.record.Event;
-import dev.platen.core.record.Failure;
 import dev.platen.core.record.ForgeAccount;
 import dev.platen.core.record.Pipeline;
-import dev.platen.core.record.Prose;
 import dev.platen.core.record.PullRequest;
 import dev.platen.core.record.Run;
 import dev.platen.publisher.preview.Markdown;
@@ -23,15 +17,11 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.eclipse.jgit.lib.Constants;
 
 /** Words previews and runs for each pipeline's forge. Every method returns at once. */
@@ -41,8 +31,10 @@ public final class Herald implements Reviewer.Audience, AutoCloseable {
     private final Optional<URI> console;
     private final Map<String, Courier> couriers = new HashMap<>();
 
-    /** By pipeline, without its description and link. */
-    private final ConcurrentMap<String, List<Object>> lastSaid = new ConcurrentHashMap<>();
+    private record Said(String commit, Forge.State state) {}
+
+    /** Of the last run of each pipeline. */
+    private final ConcurrentMap<String, Said> lastSaid = new ConcurrentHashMap<>();
 
     /** {@code backOff} is the first wait after a failure that may pass. */
     public Herald(
@@ -67,7 +59,7 @@ public final class Herald implements Reviewer.Audience, AutoCloseable {
         PullRequest pull = review.pull();
         Optional<URI> link = link("/pipelines/%s/previews/%d".formatted(review.pipeline(), pull.number()));
         String marker = "<!-- platen: %s -->\n".formatted(review.pipeline());
-        // The comment comes first, so that it is there once the status is.
+        // The comment goes first: people look for it when the status changes.
         review.report()
                 .ifPresent(report -> courier.send(
                         "the comment on pull request " + pull.number(),
@@ -76,12 +68,17 @@ public final class Herald implements Reviewer.Audience, AutoCloseable {
                                 marker,
                                 Markdown.of(report, link, forge.commentLimit() - marker.length())),
                         () -> {}));
+        boolean dropped = review.stage() == Review.Stage.CLOSED;
         var status = new Forge.Status(
                 pull.head(),
                 pull.ref(),
                 "platen/%s/preview".formatted(review.pipeline()),
-                review.report().map(report -> state(report.failures())).orElse(Forge.State.PENDING),
-                review.report().map(Report::headline).orElse("Rendering"),
+                review.report()
+                        .map(report -> Forge.State.after(report.failures()))
+                        .orElse(dropped ? Forge.State.ERROR : Forge.State.PENDING),
+                review.report()
+                        .map(Report::headline)
+                        .orElse(dropped ? "Closed or superseded before the preview ended" : "Rendering"),
                 link);
         courier.send("the preview's status on " + pull.head(), forge -> forge.set(status), told);
     }
@@ -92,8 +89,15 @@ public final class Herald implements Reviewer.Audience, AutoCloseable {
         if (courier == null || run.source().isEmpty()) {
             return;
         }
-        Forge.Status status = status(run);
-        List<Object> gist = List.of(status.commit(), status.state());
+        var status = new Forge.Status(
+                run.source().get().id(),
+                Constants.R_HEADS
+                        + requireNonNull(pipelines.get(run.pipeline())).branch(),
+                "platen/" + run.pipeline(),
+                RunWording.state(run),
+                RunWording.description(run),
+                link("/runs/" + run.id()));
+        var gist = new Said(status.commit(), status.state());
         boolean known = gist.equals(lastSaid.put(run.pipeline(), gist))
                 || (status.state() == Forge.State.SUCCESS
                         && run.events().stream().allMatch(event -> event.cause() instanceof Event.Start));
@@ -105,39 +109,6 @@ public final class Herald implements Reviewer.Audience, AutoCloseable {
     @Override
     public void close() {
         couriers.values().forEach(Courier::close);
-    }
-
-    private Forge.Status status(Run run) {
-        List<Failure> failures = Streams.concat(
-                        run.failure().stream(),
-                        run.branches().stream().flatMap(branch -> branch.problem().stream()),
-                        run.apps()
-                                .flatMap(app -> app instanceof AppOutcome.Failed failed
-                                        ? Stream.of(failed.failure())
-                                        : Stream.empty()))
-                .toList();
-        Map<String, Long> counts = run.apps()
-                .filter(app -> !(app instanceof AppOutcome.Unchanged))
-                .collect(groupingBy(
-                        app -> Ascii.toLowerCase(app.getClass().getSimpleName()), TreeMap::new, Collectors.counting()));
-        String apps = counts.entrySet().stream()
-                .map(count -> Prose.count(count.getValue(), "app") + " " + count.getKey())
-                .collect(joining(", "));
-        boolean waits = run.apps().anyMatch(app -> app instanceof AppOutcome.Held || app instanceof AppOutcome.Paused);
-        return new Forge.Status(
-                run.source().orElseThrow().id(),
-                Constants.R_HEADS
-                        + requireNonNull(pipelines.get(run.pipeline())).branch(),
-                "platen/" + run.pipeline(),
-                failures.isEmpty() && waits ? Forge.State.PENDING : state(failures),
-                !run.problems().isEmpty() ? "The run failed" : apps.isEmpty() ? "No manifest changed" : apps,
-                link("/runs/" + run.id()));
-    }
-
-    private static Forge.State state(List<Failure> failures) {
-        return failures.isEmpty()
-                ? Forge.State.SUCCESS
-                : failures.stream().allMatch(Failure::mayPass) ? Forge.State.ERROR : Forge.State.FAILURE;
     }
 
     private Optional<URI> link(String path) {

@@ -29,7 +29,7 @@ final class Pace {
         this.betweenWrites = betweenWrites;
     }
 
-    void await(boolean write) throws InterruptedException {
+    void awaitTurn(boolean write) throws InterruptedException {
         time.sleepUntil(write ? Comparators.max(nextRequest, nextWrite) : nextRequest);
     }
 

@@ -83,9 +83,9 @@ final class Rest {
         boolean write = !method.equals("GET");
         try {
             for (int tries = 0; tries < MAX_THROTTLES; tries++) {
-                pace.await(write);
+                pace.awaitTurn(write);
                 String bearer = token.get();
-                pace.await(write);
+                pace.awaitTurn(write);
                 HttpRequest request = HttpRequest.newBuilder(URI.create(api + path))
                         .method(
                                 method,

@@ -154,12 +154,13 @@ public final class Markdown {
                 .sum();
     }
 
-    /** The lines that change, without their surroundings. */
+    /** The fields and lines that change, without their surroundings. */
     private static List<Object> gist(Found found) {
         Report.Part part = found.part();
         return List.of(
                 part.resource().replaceFirst(" .*", ""),
                 part.kind(),
+                part.fields(),
                 part.unstable(),
                 part.patch()
                         .orElseThrow()

@@ -63,7 +63,7 @@ public final class Reporter {
             return Optional.of(new Report.App(
                     pair.app(),
                     failure.get().kind() == Failure.Kind.DENIED ? Report.Verdict.UNCHECKED : Report.Verdict.FAILED,
-                    failure.map(found -> named(found) ? found : found.shortenedTo(1)),
+                    failure.map(found -> reserve(found) ? found : found.shortenedTo(1)),
                     hold,
                     Report.Tally.NONE,
                     List.of(),
@@ -94,7 +94,7 @@ public final class Reporter {
                                 .map(change -> part(change, pair))
                                 .flatMap(Optional::stream)
                                 .toList(),
-                        lines(warnings).stream().filter(this::named).toList()))
+                        lines(warnings).stream().filter(this::reserve).toList()))
                 .filter(any -> verdict != Report.Verdict.CHANGED || !changes.isEmpty());
     }
 
@@ -103,21 +103,23 @@ public final class Reporter {
                 Prose.line(change.id().toString(), MAX_LINE),
                 change.kind(),
                 Optional.empty(),
+                List.of(),
                 Immutables.in(change),
                 lines(pair.unstable(change.id())));
-        if (!named(bare)) {
+        if (!reserve(bare)) {
             return Optional.empty();
         } else if (patchRoom < 0) {
             return Optional.of(bare);
         }
         String patch = Ascii.truncate(change.patch(), MAX_PATCH, "\n… and more\n");
-        patchRoom -= Json.bytes(patch).length;
-        return Optional.of(
-                new Report.Part(bare.resource(), bare.kind(), Optional.of(patch), bare.immutable(), bare.unstable()));
+        List<String> fields = lines(change.fields());
+        patchRoom -= Json.bytes(List.of(patch, fields)).length;
+        return Optional.of(new Report.Part(
+                bare.resource(), bare.kind(), Optional.of(patch), fields, bare.immutable(), bare.unstable()));
     }
 
     /** Takes room for {@code item}, and says whether there was any. */
-    private boolean named(Object item) {
+    private boolean reserve(Object item) {
         nameRoom = Math.max(-1, nameRoom - Json.bytes(item).length);
         return nameRoom >= 0;
     }

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Gathers each pull request's answers, and tells the console and the forge how its preview stands. No record is
- * acknowledged before the forge has been told, or a later plan has superseded it.
+ * acknowledged before the forge has been told.
  */
 public final class Reviewer implements AutoCloseable {
 
@@ -90,8 +90,7 @@ public final class Reviewer implements AutoCloseable {
         PreviewRecord record = delivery.value();
         Open preview = open.get(record.key());
         if (record instanceof PreviewRecord.Closed closed) {
-            // One that is under way ends as a failure once its branch is gone, which nobody needs to hear.
-            Optional.ofNullable(open.remove(record.key())).ifPresent(Open::release);
+            Optional.ofNullable(open.remove(record.key())).ifPresent(this::drop);
             outbox.insist(
                     Topic.REVIEWS,
                     new Review(
@@ -105,7 +104,7 @@ public final class Reviewer implements AutoCloseable {
         } else if (record instanceof PreviewRecord.Plan plan
                 && (preview == null || !preview.plan.id().equals(plan.id()))) {
             preview = new Open(plan);
-            Optional.ofNullable(open.put(record.key(), preview)).ifPresent(Open::release);
+            Optional.ofNullable(open.put(record.key(), preview)).ifPresent(this::drop);
             if (!preview.missing.isEmpty()) {
                 announce(plan, Optional.empty(), () -> {});
             }
@@ -124,6 +123,20 @@ public final class Reviewer implements AutoCloseable {
         if (preview.missing.isEmpty()) {
             finish(preview);
         }
+    }
+
+    /** Its commit's status must not stay pending. */
+    private void drop(Open preview) {
+        PreviewRecord.Plan plan = preview.plan;
+        audience.tell(
+                new Review(
+                        plan.pipeline(),
+                        plan.pull(),
+                        plan.sender(),
+                        Instant.now(),
+                        Review.Stage.CLOSED,
+                        Optional.empty()),
+                preview::release);
     }
 
     private void expire(Open preview) {

@@ -151,6 +151,7 @@ final class Collector implements AutoCloseable {
             Run record = Run.closing(run.plan, run.position, failure, publish.get());
             outbox.insist(Topic.LEDGER, record);
             report.accept(record);
+            publisher.ifPresent(present -> lane.run(present::tidy));
         }
         release(run);
     }

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
 
 /**
@@ -34,6 +35,9 @@ public final class Publisher {
     private final Pusher pusher;
     private Map<String, ObjectId> refs = new HashMap<>();
 
+    /** Whether {@link #refs} were read for the present run. */
+    private boolean isFresh;
+
     public Publisher(Pipeline pipeline, Mirror mirror) {
         this.pipeline = pipeline;
         this.mirror = mirror;
@@ -47,24 +51,66 @@ public final class Publisher {
      * @param results one for each of the plan's jobs
      */
     public List<BranchOutcome> publish(Plan plan, Map<AppId, Received> results) {
-        if (!plan.branches().isEmpty()) {
-            readRemote();
-        }
+        isFresh = false;
         List<BranchOutcome> outcomes = new ArrayList<>();
         for (Plan.Branch branch : plan.branches()) {
-            outcomes.add(publish(plan, branch, results));
+            outcomes.add(publishAsLastSeen(plan, branch, results).orElseGet(() -> publish(plan, branch, results)));
         }
         return outcomes;
     }
 
+    /** For when nothing waits. Each commit leaves a pack. */
+    void tidy() {
+        mirror.tidy();
+    }
+
+    /**
+     * Saves a fetch in the usual case, where the branch is as this publisher left it. Only a commit that the remote takes
+     * proves that, so anything else is left to a fresh look.
+     */
+    private Optional<BranchOutcome> publishAsLastSeen(Plan plan, Plan.Branch branch, Map<AppId, Received> results) {
+        String ref = Constants.R_HEADS + branch.name();
+        if (isFresh
+                || !refs.containsKey(ref)
+                || !branch.head().equals(Optional.of(refs.get(ref).name()))) {
+            return Optional.empty();
+        }
+        try {
+            return prepare(plan, branch, results)
+                    .filter(step ->
+                            step.moves().stream().anyMatch(move -> move.ref().equals(ref)))
+                    .filter(step -> push(step).isEmpty())
+                    .map(Attempt.Step::outcome);
+        } catch (IOException | RuntimeException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Attempt.Step> prepare(Plan plan, Plan.Branch branch, Map<AppId, Received> results)
+            throws IOException {
+        try (var remote = new EnvironmentRepo(mirror.repository(), refs)) {
+            return new Attempt(pipeline, mirror.repository(), remote, plan, branch).prepare(results);
+        }
+    }
+
+    /** Returns what went wrong, if anything did. */
+    private Optional<String> push(Attempt.Step step) {
+        Optional<String> trouble = pusher.push(step.moves());
+        if (trouble.isEmpty()) {
+            step.moves().forEach(move -> refs.put(move.ref(), move.to().copy()));
+        }
+        return trouble;
+    }
+
     private BranchOutcome publish(Plan plan, Plan.Branch branch, Map<AppId, Received> results) {
+        if (!isFresh) {
+            readRemote();
+        }
         String complaint = "";
         for (int tries = 0, refusals = 0; ; tries++) {
             Attempt.Step step;
-            try (var remote = new EnvironmentRepo(mirror.repository(), refs)) {
-                step = new Attempt(pipeline, mirror.repository(), remote, plan, branch)
-                        .prepare(results)
-                        .orElse(null);
+            try {
+                step = prepare(plan, branch, results).orElse(null);
             } catch (IOException | RuntimeException e) {
                 return new BranchOutcome.Refused(branch.name(), Failure.of(e));
             }
@@ -77,9 +123,8 @@ public final class Publisher {
             if (refusals == MAX_REFUSALS || tries == MAX_TRIES) {
                 return refused(step, Failure.passing("cannot push to %s: %s".formatted(mirror.url(), complaint)));
             }
-            Optional<String> trouble = pusher.push(step.moves());
+            Optional<String> trouble = push(step);
             if (trouble.isEmpty()) {
-                step.moves().forEach(move -> refs.put(move.ref(), move.to().copy()));
                 return step.outcome();
             }
             // A push that reports failure may have landed. Only the remote knows.
@@ -106,5 +151,6 @@ public final class Publisher {
 
     private void readRemote() {
         refs = new HashMap<>(Retries.untilDone("publish for " + pipeline.name(), mirror::fetch));
+        isFresh = true;
     }
 }

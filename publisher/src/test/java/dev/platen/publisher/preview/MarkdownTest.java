@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.commonmark.parser.Parser;
 import org.commonmark.renderer.html.HtmlRenderer;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,10 @@ class MarkdownTest {
                         "    %s %d %s\n".formatted(side, i, "é".repeat(90)).repeat(bytes / 100))));
             }
         }
+        return report(answers);
+    }
+
+    private static Report report(List<PreviewRecord.Answer> answers) {
         return Reporter.of(
                 new PreviewRecord.Outline(
                         Optional.of(COMMIT), COMMIT, Optional.empty(), List.of(), Map.of(), List.of()),
@@ -139,6 +144,18 @@ class MarkdownTest {
     }
 
     @Test
+    void theSameLineInAnotherFieldIsNotAlike() {
+        String yaml = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n%s:\n  memory: %s\n";
+        List<PreviewRecord.Answer> answers = Stream.of("requests", "limits")
+                .flatMap(field -> Stream.of(Side.values())
+                        .map(side -> answer(new AppId("prod", field), side, yaml.formatted(field, side))))
+                .toList();
+
+        assertThat(Markdown.of(report(answers), CONSOLE, Markdown.GITHUB_LIMIT))
+                .contains("\n requests:\n", "\n limits:\n");
+    }
+
+    @Test
     void theReposTextStaysCodeAtAnyLimit() {
         var random = new Random(1);
         Supplier<String> text = () -> random.ints(random.nextInt(8), 0, TRICKS.size())
@@ -150,6 +167,7 @@ class MarkdownTest {
                     text.get(),
                     ResourceChange.Kind.CHANGED,
                     Optional.of(text.get()),
+                    List.of(),
                     List.of(text.get()),
                     List.of(text.get()));
             var report = new Report(

@@ -61,13 +61,13 @@ class ReviewerTest {
         send("old answer", plan("old").failure(SLOT, Failure.user("stale")));
         send("new plan again", plan("new"));
         send("new answer", plan("new").failure(SLOT, Failure.user("fresh")));
-        await().until(() -> untold.size() == 3);
+        await().until(() -> untold.size() == 4);
 
         assertThat(topics.of(Topic.REVIEWS).stream()
                         .flatMap(review -> review.report().stream())
                         .flatMap(report -> report.failures().stream()))
                 .containsExactly(Failure.user("fresh"));
-        assertThat(acknowledged).containsExactly("old plan");
+        assertThat(acknowledged).isEmpty();
         untold.forEach(Runnable::run);
         assertThat(acknowledged).hasSize(5);
     }
@@ -77,7 +77,8 @@ class ReviewerTest {
         send("plan", plan("one"));
         send("closed", new PreviewRecord.Closed("shop", plan("one").pull(), ""));
         send("answer", plan("one").failure(SLOT, Failure.user("late")));
-        await().until(() -> acknowledged.size() == 3);
+        await().until(() -> acknowledged.size() == 2);
+        assertThat(untold).as("pending, then dropped").hasSize(2);
 
         assertThat(topics.of(Topic.REVIEWS))
                 .extracting(Review::stage)

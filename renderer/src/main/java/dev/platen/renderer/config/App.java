@@ -1,6 +1,7 @@
 package dev.platen.renderer.config;
 
 import dev.platen.core.git.GitTree;
+import dev.platen.core.manifest.YamlNode;
 import dev.platen.core.record.AppId;
 import java.util.List;
 
@@ -22,7 +23,8 @@ public record App(
         Layout layout,
         Format format,
         Secrets secrets,
-        Unstable unstable) {
+        Unstable unstable,
+        YamlNode entry) {
 
     /** What to do about output that differs from one render to the next. */
     public enum Unstable {
@@ -60,6 +62,12 @@ public record App(
                 .map(source ->
                         environment.expand(source.chart().or(source::path).orElse("")))
                 .toList();
+    }
+
+    /** Equal for two entries that say the same, on whichever lines. */
+    public List<?> declaration() {
+        return List.of(
+                name, environment.name(), environment.declaration().node().transcript(), entry.transcript());
     }
 
     public String folder() {

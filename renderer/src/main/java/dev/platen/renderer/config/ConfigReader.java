@@ -1,6 +1,7 @@
 package dev.platen.renderer.config;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.manifest.Yaml;
@@ -86,7 +87,10 @@ public final class ConfigReader {
         addApps(top, root.apps().orElse(List.of()), root.include().isEmpty());
         root.include().forEach(this::include);
         return new Config(
-                List.copyOf(environments.values()), List.copyOf(apps), Set.copyOf(files), List.copyOf(warnings));
+                List.copyOf(environments.values()),
+                Maps.uniqueIndex(apps, App::id),
+                Set.copyOf(files),
+                List.copyOf(warnings));
     }
 
     private void include(Field pattern) {
@@ -182,7 +186,8 @@ public final class ConfigReader {
                     entry.layout().orElse(App.Layout.SPLIT),
                     entry.format().orElse(App.Format.YAML),
                     entry.secrets().orElse(App.Secrets.REJECT),
-                    entry.unstable().orElse(App.Unstable.WARN));
+                    entry.unstable().orElse(App.Unstable.WARN),
+                    field.node());
             if (apps.size() == MAX_APPS) {
                 throw field.error("a pipeline may have up to %,d apps, over all its environments", MAX_APPS);
             }

@@ -35,6 +35,7 @@ final class BranchPlanner {
     private final String branch;
     private final Snapshot snapshot;
     private final Memory memory;
+    private final Revisions revisions;
     private final Explainer explainer;
     private final Optional<RevCommit> head;
     private final Optional<Mark.Writer> base;
@@ -48,7 +49,9 @@ final class BranchPlanner {
             EnvironmentRepo published,
             Snapshot snapshot,
             Memory memory,
+            Revisions revisions,
             Explainer explainer) {
+        this.revisions = revisions;
         this.explainer = explainer;
         this.pipeline = pipeline;
         this.branch = branch;
@@ -163,13 +166,12 @@ final class BranchPlanner {
             return Optional.of(new Plan.Fail(app.id(), app.folder(), obstacle.get()));
         }
         Optional<String> epoch = memory.epoch(app.id(), receipt);
-        Recipe recipe;
+        String revision;
         try {
-            recipe = snapshot.recipe(app, epoch);
+            revision = revisions.of(snapshot, app, epoch);
         } catch (RuntimeException | StackOverflowError e) {
             return Optional.of(new Plan.Fail(app.id(), app.folder(), Failure.of(e)));
         }
-        String revision = recipe.revision();
         if (receipt.filter(last -> last.revision().equals(revision) || memory.gives(app.id(), revision, last.output()))
                 .isPresent()) {
             return Optional.empty();
@@ -183,7 +185,7 @@ final class BranchPlanner {
                         revision,
                         epoch,
                         memory.remotes(app.id(), receipt, epoch),
-                        explainer.why(recipe, receipt))));
+                        explainer.why(() -> snapshot.recipe(app, epoch), receipt))));
     }
 
     private Optional<Failure> otherOwner() {

@@ -1,8 +1,10 @@
 package dev.platen.renderer.plan;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.platen.core.preview.PreviewRecord;
 import dev.platen.core.preview.PreviewRecord.Slot;
@@ -11,6 +13,7 @@ import dev.platen.core.record.AppId;
 import dev.platen.core.record.Failure;
 import dev.platen.core.record.Fault;
 import dev.platen.renderer.config.App;
+import dev.platen.renderer.config.Config;
 import dev.platen.renderer.config.Environment;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -41,6 +44,9 @@ public final class Comparison {
         try {
             before = Optional.of(readBase.get());
         } catch (Fault broken) {
+            if (broken.failure().mayPass()) {
+                throw broken;
+            }
             notes.add("every app counts as new, since the base cannot be read: " + broken.getMessage());
         }
         notes.addAll(after.config().warnings());
@@ -58,6 +64,7 @@ public final class Comparison {
         Sets.difference(sizes.keySet(), environments)
                 .forEach(gone -> notes.add(
                         gone + " would no longer be an environment, and its folders would be left as they are"));
+        before.ifPresent(snapshot -> noteMoves(snapshot.config(), after.config()));
         for (AppId app : apps) {
             compare(app, before, after);
         }
@@ -81,6 +88,16 @@ public final class Comparison {
     /** The slots that fail without a render. */
     public Map<Slot, Failure> failures() {
         return failures;
+    }
+
+    /** No revision covers where an app is published. */
+    private void noteMoves(Config before, Config after) {
+        Function<Config, Map<String, String>> places = config -> config.environments().stream()
+                .collect(toMap(Environment::name, environment -> environment.branch() + ":/" + environment.path()));
+        Maps.difference(places.apply(before), places.apply(after))
+                .entriesDiffering()
+                .forEach((name, place) -> notes.add("%s would be published to %s, and no longer to %s"
+                        .formatted(name, place.rightValue(), place.leftValue())));
     }
 
     private void compare(AppId app, Optional<Snapshot> before, Snapshot after) {

@@ -28,12 +28,15 @@ final class Explainer {
         this.previous = Suppliers.memoize(previous::get);
     }
 
-    List<String> why(Recipe recipe, Optional<Receipt> receipt) {
+    List<String> why(Supplier<Recipe> recipes, Optional<Receipt> receipt) {
         if (budget < 0) {
             return List.of();
         }
-        List<String> all = receipt.map(last -> Stream.concat(outside(recipe, last), inside(recipe).stream())
-                        .toList())
+        List<String> all = receipt.map(last -> {
+                    Recipe recipe = recipes.get();
+                    return Stream.concat(outside(recipe, last), inside(recipe).stream())
+                            .toList();
+                })
                 .orElse(List.of(Plan.Render.NEW));
         List<String> reasons = new ArrayList<>();
         all.stream().limit(SHOWN).forEach(reason -> reasons.add(Prose.line(reason, MAX_LENGTH)));

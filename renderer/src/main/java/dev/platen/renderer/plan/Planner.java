@@ -39,12 +39,16 @@ public final class Planner {
     final Setup setup;
     final Memory memory = new Memory();
     private final Mirror source;
+    private final Snapshots snapshots;
+    private final Revisions revisions = new Revisions();
+    private Optional<Snapshot> previous = Optional.empty();
 
     public Planner(Pipeline pipeline, Mirror source, Mirror target, Setup setup) {
         this.pipeline = pipeline;
         this.source = source;
         this.target = target;
         this.setup = setup;
+        this.snapshots = new Snapshots(SourceRepo.of(pipeline, source), setup);
     }
 
     /** Takes note of one of the pipeline's closed runs. Any thread may call this. */
@@ -79,6 +83,15 @@ public final class Planner {
                 draft.warnings);
     }
 
+    /** Fetches what the last run pushed, so that the next need not. */
+    void getReady() {
+        try {
+            target.fetch();
+        } catch (Fault unreadable) {
+            // The next plan will say so.
+        }
+    }
+
     /** Whether both repos are still as {@code run} left them. It fetches nothing. */
     boolean isCurrent(Run run) {
         Map<String, String> heads = new HashMap<>();
@@ -105,7 +118,7 @@ public final class Planner {
         private List<Plan.Branch> branches = List.of();
 
         Snapshot readSource() {
-            SourceRepo repo = SourceRepo.of(pipeline, source);
+            SourceRepo repo = snapshots.repo();
             String ref = Constants.R_HEADS + pipeline.branch();
             Optional<RevCommit> found =
                     Optional.ofNullable(source.fetch().get(ref)).flatMap(repo::commit);
@@ -124,7 +137,7 @@ public final class Planner {
                     author.getWhenAsInstant(),
                     tip.getFullMessage(),
                     rewritten));
-            return Snapshot.of(repo, tip, setup);
+            return snapshots.at(tip);
         }
 
         void compare(EnvironmentRepo published, Snapshot snapshot, List<Event> events) {
@@ -147,9 +160,11 @@ public final class Planner {
                     .map(Environment::branch)
                     .distinct()
                     .toList();
-            var explainer = new Explainer(() -> memory.lastCommit().flatMap(snapshot::earlier));
+            var explainer = new Explainer(() -> memory.lastCommit()
+                    .flatMap(last ->
+                            previous.filter(kept -> kept.commit().equals(last)).or(() -> snapshot.earlier(last))));
             List<Plan.Branch> planned = names.stream()
-                    .map(name -> new BranchPlanner(pipeline, name, published, snapshot, memory, explainer)
+                    .map(name -> new BranchPlanner(pipeline, name, published, snapshot, memory, revisions, explainer)
                             .plan(warnings::add))
                     .toList();
             published.branches().stream()
@@ -158,6 +173,7 @@ public final class Planner {
                             "the branch %s is no longer an environment, and is left as it is".formatted(name)));
             refs.putAll(snapshot.refsRead());
             branches = planned;
+            previous = Optional.of(snapshot);
         }
 
         private void checkIsNotSource(Environment environment) {

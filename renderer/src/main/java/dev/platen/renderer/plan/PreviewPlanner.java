@@ -18,7 +18,6 @@ import dev.platen.core.record.Pipeline;
 import dev.platen.core.record.PullRequest;
 import dev.platen.core.record.Receipt;
 import dev.platen.renderer.remote.Reference;
-import dev.platen.renderer.source.Setup;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -51,7 +50,7 @@ public final class PreviewPlanner {
     private final Pipeline pipeline;
     private final Mirror source;
     private final Mirror target;
-    private final Setup setup;
+    private final Snapshots snapshots;
     private final Memory memory;
 
     /** {@code source} is a mirror of its own, so that a pull request's commits never delay a run, or mix with its objects. */
@@ -59,7 +58,7 @@ public final class PreviewPlanner {
         this.pipeline = runs.pipeline;
         this.source = source;
         this.target = runs.target;
-        this.setup = runs.setup.unreviewed();
+        this.snapshots = new Snapshots(SourceRepo.of(pipeline, source), runs.setup.unreviewed());
         this.memory = runs.memory;
     }
 
@@ -81,15 +80,14 @@ public final class PreviewPlanner {
                 source.forget(pull.ref());
                 return closed;
             }
-            SourceRepo repo = SourceRepo.of(pipeline, source);
+            SourceRepo repo = snapshots.repo();
             RevCommit tip = commit(repo, refs, Constants.R_HEADS + pipeline.branch());
             RevCommit head = commit(repo, refs, pull.ref());
             pull = pull.at(head.name());
             RevCommit base = repo.mergeBase(tip, head)
                     .orElseThrow(
                             () -> Fault.user("the pull request has no history in common with %s", pipeline.branch()));
-            // A late event must not replace the comment with "no change".
-            return base.equals(head) ? closed : compare(sender, pull, repo, base, head);
+            return compare(sender, pull, base, head);
         } catch (RuntimeException | StackOverflowError e) {
             var outline = PreviewRecord.Outline.failed(pull.head(), Failure.of(e));
             return proposal.open()
@@ -100,13 +98,13 @@ public final class PreviewPlanner {
         }
     }
 
-    private Draft compare(String sender, PullRequest pull, SourceRepo repo, RevCommit base, RevCommit head) {
-        Snapshot after = Snapshot.of(repo, head, setup);
+    private Draft compare(String sender, PullRequest pull, RevCommit base, RevCommit head) {
+        Snapshot after = snapshots.at(head);
         Map<AppId, Receipt> receipts = receipts();
         // With the epochs and pins that a run would use, so that the merge finds these renders.
         var comparison = new Comparison(
                 base.name(),
-                () -> Snapshot.of(repo, base, setup),
+                () -> snapshots.at(base),
                 after,
                 app -> memory.epoch(app.id(), Optional.ofNullable(receipts.get(app.id()))));
         List<String> knownUrls = receipts.values().stream()
@@ -151,8 +149,7 @@ public final class PreviewPlanner {
         try (ObjectReader reader = source.repository().newObjectReader()) {
             return AbbreviatedObjectId.isId(commit)
                     && reader.resolve(AbbreviatedObjectId.fromString(commit)).stream()
-                            .anyMatch(id ->
-                                    SourceRepo.of(pipeline, source).commit(id).isPresent());
+                            .anyMatch(id -> snapshots.repo().commit(id).isPresent());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -41,6 +41,7 @@ import org.eclipse.jgit.lib.Constants;
 final class RecipeBuilder {
 
     private final Snapshot snapshot;
+    private final GitTree tree;
     private final Setup setup;
     private final App app;
     private final Optional<String> epoch;
@@ -59,7 +60,15 @@ final class RecipeBuilder {
 
     private final Map<String, Context> contexts = new LinkedHashMap<>();
 
-    RecipeBuilder(Snapshot snapshot, Setup setup, App app, Optional<String> epoch, Map<String, String> earlierPins) {
+    /** {@code tree} is the snapshot's own, or a view of it. */
+    RecipeBuilder(
+            Snapshot snapshot,
+            GitTree tree,
+            Setup setup,
+            App app,
+            Optional<String> epoch,
+            Map<String, String> earlierPins) {
+        this.tree = tree;
         this.earlierPins = earlierPins;
         this.snapshot = snapshot;
         this.setup = setup;
@@ -227,7 +236,9 @@ final class RecipeBuilder {
 
     private Inputs open(String label, Snapshot.Pinned at) {
         return inputs.computeIfAbsent(
-                label, any -> new Inputs(at.tree(), snapshot.config().files()));
+                label,
+                any -> new Inputs(
+                        at.isPinned() ? at.tree() : tree, snapshot.config().files()));
     }
 
     private String path(SourceSettings source) {

@@ -97,6 +97,9 @@ public final class RunLoop implements AutoCloseable {
         lane.run(() -> open.filter(current -> current.id().equals(id)).ifPresent(current -> {
             current.events().forEach(Delivery::acknowledge);
             open = Optional.empty();
+            if (waiting.isEmpty()) {
+                planner.getReady();
+            }
             advance();
         }));
     }

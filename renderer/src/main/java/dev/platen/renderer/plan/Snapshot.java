@@ -46,11 +46,19 @@ public final class Snapshot {
      * @param tree the commit's own, or the work tree that grew from it
      */
     public Snapshot(SourceRepo repo, String commit, GitTree tree, Setup setup) {
+        this(repo, commit, tree, ConfigReader.read(tree), setup);
+    }
+
+    Snapshot(SourceRepo repo, String commit, GitTree tree, Config config, Setup setup) {
         this.repo = repo;
         this.tip = new Pinned(commit, tree, false);
         this.setup = setup;
         this.refs = Suppliers.memoize(repo::refs);
-        this.config = ConfigReader.read(tree);
+        this.config = config;
+    }
+
+    GitTree tree() {
+        return tip.tree();
     }
 
     public static Snapshot of(SourceRepo repo, RevCommit commit, Setup setup) {
@@ -97,12 +105,17 @@ public final class Snapshot {
 
     /** Reads Git objects only. Throws a {@link Fault} if the app is broken in a way that shows without rendering. */
     public Recipe recipe(App app, Optional<String> epoch) {
-        return new RecipeBuilder(this, setup, app, epoch, Map.of()).build();
+        return recipe(app, epoch, tree());
+    }
+
+    /** With the commit's files read through {@code view}. */
+    Recipe recipe(App app, Optional<String> epoch, GitTree view) {
+        return new RecipeBuilder(this, view, setup, app, epoch, Map.of()).build();
     }
 
     /** The recipe behind a receipt: each {@code targetRevision} stands where it stood then. */
     public Recipe recipe(App app, Receipt receipt) {
-        return new RecipeBuilder(this, setup, app, receipt.epoch(), receipt.pins()).build();
+        return new RecipeBuilder(this, tree(), setup, app, receipt.epoch(), receipt.pins()).build();
     }
 
     /** The refs that the recipes so far depend on, as {@link #state} gives them. */

@@ -31,6 +31,9 @@ public final class Workspace implements AutoCloseable {
     private static final int FIRST_SIGNAL_STATUS = 129;
     private static final int SIGNALS = 31;
 
+    /** With Go's defaults, a short run of Helm spends a third of its time collecting garbage. */
+    private static final Map<String, String> GO_TUNING = Map.of("GOGC", "400", "GOMEMLIMIT", "1GiB");
+
     public enum Variation {
         CHANCE,
         CLOCK
@@ -129,7 +132,7 @@ public final class Workspace implements AutoCloseable {
         List<String> command = Lists.asList(tool.program().toString(), arguments.toArray(String[]::new));
         List<Path> programs =
                 Lists.asList(tool, helpers).stream().map(Tool::program).toList();
-        Launch.Exit exit = run(new Launch(tool.name(), command, directory, Map.of(), programs, List.of(), false));
+        Launch.Exit exit = run(new Launch(tool.name(), command, directory, GO_TUNING, programs, List.of(), false));
         if (exit.status() != 0) {
             throw Fault.user("%s: %s", tool.name(), exit.err().isEmpty() ? "exit status " + exit.status() : exit.err());
         }

@@ -1,5 +1,7 @@
 package dev.platen.renderer.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
@@ -15,6 +17,7 @@ import dev.platen.core.record.Receipt;
 import dev.platen.core.record.Result;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
+import dev.platen.renderer.plan.Snapshots;
 import dev.platen.renderer.plan.SourceRepo;
 import dev.platen.renderer.remote.Fence;
 import dev.platen.renderer.remote.Lock;
@@ -48,6 +51,7 @@ public final class Worker {
     record Work(Result result, Map<String, List<String>> unstable) {}
 
     private final Map<String, Origin> origins;
+    private final Map<String, Snapshots> sources;
     private final RenderCache cache;
     private final Consumer<Lookup> meter;
     private final Cache<String, Snapshot> snapshots = perRun();
@@ -56,6 +60,9 @@ public final class Worker {
 
     public Worker(Collection<Origin> origins, RenderCache cache, Consumer<Lookup> meter) {
         this.origins = Maps.uniqueIndex(origins, origin -> origin.pipeline().name());
+        this.sources = Map.copyOf(Maps.transformValues(
+                this.origins,
+                origin -> new Snapshots(SourceRepo.of(origin.pipeline(), origin.mirror()), origin.setup())));
         this.cache = cache;
         this.meter = meter;
     }
@@ -126,7 +133,7 @@ public final class Worker {
     /** The recipe that the planner saw. Whatever stands in the way is this worker's trouble, and no fault of the app. */
     private Recipe recipe(Origin origin, Job job) {
         try {
-            return matchingRecipe(origin, job);
+            return matchingRecipe(job);
         } catch (Fault behind) {
             fetches.asMap()
                     .computeIfAbsent(job.run(), run -> fetch(origin, run))
@@ -135,7 +142,7 @@ public final class Worker {
                     });
         }
         try {
-            return matchingRecipe(origin, job);
+            return matchingRecipe(job);
         } catch (Fault mismatch) {
             throw Fault.passing("a worker cannot follow the plan: %s", mismatch.getMessage());
         }
@@ -152,12 +159,13 @@ public final class Worker {
         }
     }
 
-    private Recipe matchingRecipe(Origin origin, Job job) {
+    private Recipe matchingRecipe(Job job) {
         Snapshot snapshot = snapshots.asMap().computeIfAbsent(job.run(), run -> {
-            SourceRepo repo = SourceRepo.of(origin.pipeline(), origin.mirror());
-            RevCommit commit = repo.commit(ObjectId.fromString(job.commit()))
+            Snapshots source = requireNonNull(sources.get(job.pipeline()));
+            RevCommit commit = source.repo()
+                    .commit(ObjectId.fromString(job.commit()))
                     .orElseThrow(() -> Fault.passing("the source has no commit %s", job.commit()));
-            return Snapshot.of(repo, commit, origin.setup());
+            return source.at(commit);
         });
         Recipe recipe = snapshot.recipe(
                 snapshot.config().app(job.app()).orElseThrow(() -> Fault.passing("there is no app %s", job.app())),

@@ -1,0 +1,276 @@
+package dev.platen.app.bench;
+
+import static dev.platen.app.bench.Programs.run;
+
+import com.google.common.collect.Lists;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.math.Quantiles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.audit.index.RunDetail;
+import dev.platen.core.record.Ids;
+import dev.platen.core.record.Prose;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.logging.Level;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "bench/run",
+        mixinStandardHelpOptions = true,
+        showDefaultValues = true,
+        description = "Times Platen beside two scripts, on a generated monorepo.")
+public final class Benchmark implements Callable<Integer> {
+
+    private static final int SAMPLES = 20;
+    private static final int WARM_UP = 30;
+    private static final int BURST = 1000;
+    private static final int BURST_CLIENTS = 8;
+    private static final int BURST_COMMITS = 10;
+    private static final int WAITING_APPS = 240;
+
+    enum Part {
+        PUSH,
+        BURST,
+        HISTORY,
+        RENDER,
+        WORKERS
+    }
+
+    @Parameters(
+            paramLabel = "PART",
+            defaultValue = "push",
+            description = "Any of push, burst, history, render and workers.")
+    List<Part> parts;
+
+    @Option(names = "--apps", defaultValue = "1000", description = "The size of the repo.")
+    int apps;
+
+    @Option(names = "--runs", defaultValue = "2000", description = "The length of the history.")
+    int runs;
+
+    @Option(names = "--apart", description = "A process for each role, in place of one for all.")
+    boolean apart;
+
+    @Option(names = "--keep", paramLabel = "DIR", description = "Work here, reuse what is here, and leave it.")
+    Optional<Path> keep;
+
+    private final Random random = new Random(1);
+
+    public static void main(String... arguments) {
+        java.util.logging.Logger.getLogger("").setLevel(Level.OFF);
+        System.exit(new CommandLine(new Benchmark())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        Path root = keep.isPresent() ? keep.get().toAbsolutePath() : Files.createTempDirectory("platen-bench");
+        var repo = new Monorepo(root.resolve(apps + "-apps"), apps);
+        repo.generate();
+        System.out.printf("%,d apps, %d cores%n", apps, Runtime.getRuntime().availableProcessors());
+        if (parts.contains(Part.RENDER)) {
+            render(repo);
+        }
+        if (!Collections.disjoint(parts, List.of(Part.PUSH, Part.BURST, Part.HISTORY))) {
+            serve(repo);
+        }
+        if (parts.contains(Part.WORKERS)) {
+            workers(root);
+        }
+        if (keep.isEmpty()) {
+            MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+        return 0;
+    }
+
+    private void serve(Monorepo repo) throws Exception {
+        var script = new Script(repo);
+        Optional<Duration> everything = script.hasRun() ? Optional.empty() : Optional.of(script.renderAll());
+        try (var platen = new Deployment(repo, apart ? "apart" : "together", "")) {
+            if (apart) {
+                platen.startApart(List.of("ingest,console", "worker", "publisher", "planner"));
+            } else {
+                platen.startTogether();
+            }
+            RunDetail first = platen.awaitRunOf(repo);
+            everything.ifPresent(time ->
+                    compare("First publish", millis(start(first), first.header().closed()), "script", (double)
+                            time.toMillis()));
+            for (int i = 0; i < WARM_UP; i++) {
+                push(repo, platen);
+            }
+            double fresh = pushes("One app changed", repo, platen, script);
+            if (parts.contains(Part.BURST)) {
+                burst(repo, platen);
+            }
+            if (parts.contains(Part.HISTORY)) {
+                for (int i = 0; i < runs; i++) {
+                    push(repo, platen);
+                }
+                compare(
+                        "Against a fresh repo",
+                        pushes("After %,d runs".formatted(runs), repo, platen, script),
+                        "fresh",
+                        fresh);
+            }
+            if (!apart && Files.exists(Path.of("/proc"))) {
+                System.out.printf("%-24s %8d MB%n", "Most resident memory", platen.peakMegabytes());
+            }
+        }
+    }
+
+    private record Push(String app, double millis, RunDetail run) {}
+
+    @CanIgnoreReturnValue
+    private Push push(Monorepo repo, Deployment platen) throws IOException, InterruptedException {
+        String app = repo.change(random);
+        String head = platen.head();
+        Instant start = Instant.now();
+        platen.webhook();
+        platen.awaitCommitAfter(head);
+        return new Push(app, millis(start, Instant.now()), platen.awaitRunOf(repo));
+    }
+
+    /** Platen and the script take turns, each after a pause in which the other's work has ended. Returns Platen's median. */
+    private double pushes(String title, Monorepo repo, Deployment platen, Script script)
+            throws IOException, InterruptedException {
+        List<Push> pushes = new ArrayList<>();
+        List<Long> told = new ArrayList<>();
+        for (int i = 0; i < SAMPLES; i++) {
+            pushes.add(push(repo, platen));
+            Thread.sleep(500);
+            told.add(script.render(pushes.get(i).app()).toMillis());
+        }
+        double median = median(pushes, Push::millis);
+        compare(title, median, "told script", median(told, time -> time));
+        System.out.printf(
+                "  queue and plan %.0f ms, render %.0f ms, publish %.0f ms; slowest %.0f ms%n",
+                median(
+                        pushes,
+                        push -> millis(start(push.run()), push.run().header().planned())),
+                median(
+                        pushes,
+                        push -> millis(
+                                push.run().header().planned(),
+                                push.run().rendered().orElseThrow())),
+                median(
+                        pushes,
+                        push -> millis(
+                                push.run().rendered().orElseThrow(),
+                                push.run().header().closed())),
+                pushes.stream().mapToDouble(Push::millis).max().orElseThrow());
+        return median;
+    }
+
+    /** The source moves while the webhooks come, and the last one follows its last move. */
+    private void burst(Monorepo repo, Deployment platen) throws Exception {
+        var refused = new AtomicInteger();
+        Callable<Double> hook = () -> {
+            Instant start = Instant.now();
+            refused.addAndGet(platen.webhook() == 202 ? 0 : 1);
+            return millis(start, Instant.now());
+        };
+        ExecutorService clients = Executors.newFixedThreadPool(BURST_CLIENTS);
+        List<Future<Double>> answers = new ArrayList<>();
+        for (int commit = 0; commit < BURST_COMMITS; commit++) {
+            repo.change(random);
+            Collections.nCopies(BURST / BURST_COMMITS, hook).forEach(each -> answers.add(clients.submit(each)));
+        }
+        List<Double> times = new ArrayList<>();
+        for (Future<Double> answer : answers) {
+            times.add(answer.get());
+        }
+        Instant last = Instant.now();
+        clients.shutdown();
+        platen.awaitRunOf(repo);
+        System.out.printf(
+                "%-24s %d refused, 99%% within %.0f ms, the tip published %.0f ms after the last%n",
+                BURST + " webhooks",
+                refused.get(),
+                Quantiles.percentiles().index(99).compute(times),
+                millis(last, Instant.now()));
+    }
+
+    private static void render(Monorepo repo) throws IOException, InterruptedException {
+        String app = Monorepo.name(0);
+        List<Long> platen = new ArrayList<>();
+        List<Long> helm = new ArrayList<>();
+        for (int i = 0; i < SAMPLES / 2; i++) {
+            platen.add(run(repo.work(), Programs.HOME.resolve("bin/platen"), "render", "--app", app)
+                    .toMillis());
+            helm.add(run(repo.work(), "helm", "template", app, "chart", "--values", "values/" + app + ".yaml")
+                    .toMillis());
+        }
+        compare("platen render", median(platen, time -> time), "helm template", median(helm, time -> time));
+    }
+
+    /** Both tools only wait, so that the cores are not what limits the workers. */
+    private static void workers(Path root) throws IOException, InterruptedException {
+        var repo = new Monorepo(root.resolve("waiting"), WAITING_APPS);
+        repo.generate();
+        Path tool = Files.writeString(repo.root().resolve("tool"), """
+                #!/bin/sh
+                [ "$1" = version ] && echo v1.0.0 && exit
+                /bin/sleep 0.5
+                echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}'
+                """);
+        Files.setPosixFilePermissions(tool, PosixFilePermissions.fromString("rwx------"));
+        double alone = 0;
+        for (int count : List.of(1, 2, 4)) {
+            try (var platen = new Deployment(
+                    repo,
+                    Ids.next(),
+                    "platen.tools: {helm: %1$s, kustomize: %1$s}\nplaten.limits.renders: 2".formatted(tool))) {
+                platen.startApart(Lists.asList(
+                        "ingest,console,publisher",
+                        Collections.nCopies(count, "worker").toArray(String[]::new)));
+                // Only now, so that the workers have shared out the partitions.
+                platen.startApart(List.of("planner"));
+                RunDetail run = platen.awaitRunOf(repo);
+                double rate = WAITING_APPS
+                        * 1000
+                        / millis(run.header().planned(), run.rendered().orElseThrow());
+                alone = count == 1 ? rate : alone;
+                System.out.printf(
+                        "%-24s %8.1f renders/s, %.0f%% of linear%n",
+                        Prose.count(count, "worker"), rate, 100 * rate / alone / count);
+            }
+        }
+    }
+
+    private static void compare(String title, double platen, String other, double theirs) {
+        System.out.printf("%-24s %,8.0f ms, %s %,.0f ms: %.2f×%n", title, platen, other, theirs, platen / theirs);
+    }
+
+    private static Instant start(RunDetail run) {
+        return run.header().events().get(0).at();
+    }
+
+    private static double millis(Instant from, Instant to) {
+        return Duration.between(from, to).toNanos() / 1e6;
+    }
+
+    private static <T> double median(List<T> items, Function<T, Number> figure) {
+        return Quantiles.median().compute(items.stream().map(figure).toList());
+    }
+}

@@ -1,0 +1,88 @@
+package dev.platen.app.bench;
+
+import static dev.platen.app.bench.Programs.run;
+
+import com.google.common.io.MoreFiles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.platen.core.record.Ids;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+
+/** Three apps in five use {@code helm create}'s chart with their own values. The rest overlay one Kustomize base. */
+record Monorepo(Path root, int apps) {
+
+    private static final String DEPLOYMENT = """
+            apiVersion: apps/v1
+            kind: Deployment
+            metadata: {name: web}
+            spec:
+              selector: {matchLabels: {app: web}}
+              template:
+                metadata: {labels: {app: web}}
+                spec:
+                  containers: [{name: web, image: "nginx:1.27"}]
+            ---
+            apiVersion: v1
+            kind: Service
+            metadata: {name: web}
+            spec: {selector: {app: web}, ports: [{port: 80}]}
+            """;
+
+    Path work() {
+        return root.resolve("work");
+    }
+
+    Path source() {
+        return root.resolve("source.git");
+    }
+
+    /** Makes nothing that an earlier benchmark has left. */
+    void generate() throws IOException, InterruptedException {
+        if (Files.exists(source())) {
+            return;
+        }
+        run(Files.createDirectories(root), "git", "init", "-b", "main", work());
+        run(work(), "helm", "create", "chart");
+        write("base/web.yaml", DEPLOYMENT);
+        write("base/kustomization.yaml", "resources: [web.yaml]\n");
+        var config =
+                new StringBuilder("version: 1\nenvironments:\n  prod: {branch: prod, kubeVersion: 1.33.0}\napps:\n");
+        for (int i = 0; i < apps; i++) {
+            String app = name(i);
+            if (i % 5 < 3) {
+                write("values/" + app + ".yaml", "image: {tag: first}\n");
+                config.append(
+                        "  - {name: %1$s, namespace: %1$s, source: {path: chart, helm: {valueFiles: [/values/%1$s.yaml]}}}\n"
+                                .formatted(app));
+            } else {
+                write("overlays/" + app + "/kustomization.yaml", "resources: [../../base]\nnamespace: " + app + "\n");
+                config.append("  - {name: %1$s, namespace: %1$s, source: {path: overlays/%1$s}}\n".formatted(app));
+            }
+        }
+        write("platen.yaml", config.toString());
+        run(work(), "git", "add", ".");
+        run(work(), "git", "-c", "gc.autoDetach=false", "commit", "-m", "Add the apps");
+        run(root, "git", "clone", "--bare", "--no-local", work(), source());
+    }
+
+    /** Gives some Helm app a new image, and returns its name. */
+    @CanIgnoreReturnValue
+    String change(Random random) throws IOException, InterruptedException {
+        String app = name(random.nextInt(apps) / 5 * 5);
+        write("values/" + app + ".yaml", "image: {tag: t" + Ids.next() + "}\n");
+        run(work(), "git", "-c", "gc.autoDetach=false", "commit", "-m", "Ship " + app, "values/" + app + ".yaml");
+        run(work(), "git", "push", source(), "main");
+        return app;
+    }
+
+    static String name(int number) {
+        return "app-" + number;
+    }
+
+    private void write(String path, String text) throws IOException {
+        MoreFiles.createParentDirectories(work().resolve(path));
+        Files.writeString(work().resolve(path), text);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.platen.publisher.forge;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import dev.platen.core.record.AppOutcome;
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Prose;
+import dev.platen.core.record.Run;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A run as a commit status. */
+final class RunWording {
+
+    private static final Map<String, Class<? extends AppOutcome>> COUNTED = ImmutableMap.of(
+            "failed", AppOutcome.Failed.class,
+            "held", AppOutcome.Held.class,
+            "paused", AppOutcome.Paused.class,
+            "withheld", AppOutcome.Withheld.class,
+            "published", AppOutcome.Published.class,
+            "removed", AppOutcome.Removed.class);
+
+    private RunWording() {}
+
+    static Forge.State state(Run run) {
+        List<Failure> failures = Streams.concat(
+                        run.failure().stream(),
+                        run.branches().stream().flatMap(branch -> branch.problem().stream()),
+                        run.apps()
+                                .flatMap(app -> app instanceof AppOutcome.Failed failed
+                                        ? Stream.of(failed.failure())
+                                        : Stream.empty()))
+                .toList();
+        boolean waits = run.apps().anyMatch(app -> app instanceof AppOutcome.Held || app instanceof AppOutcome.Paused);
+        return failures.isEmpty() && waits ? Forge.State.PENDING : Forge.State.after(failures);
+    }
+
+    static String description(Run run) {
+        String apps =
+                Maps.transformValues(
+                                COUNTED,
+                                kind -> run.apps().filter(kind::isInstance).count())
+                        .entrySet()
+                        .stream()
+                        .filter(count -> count.getValue() > 0)
+                        .map(count -> Prose.count(count.getValue(), "app") + " " + count.getKey())
+                        .collect(joining(", "));
+        return !run.problems().isEmpty() ? "The run failed" : apps.isEmpty() ? "No manifest changed" : apps;
+    }
+}
