@@ -5,7 +5,7 @@
 
   <groupId>dev.platen</groupId>
   <artifactId>platen</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>An event-driven GitOps render pipeline</description>
 
@@ -135,6 +135,7 @@
           <version>${surefire.version}</version>
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <forkCount>2</forkCount>
             <includes>
               <include>**/*Test.java</include>
               <include>**/*Properties.java</include>

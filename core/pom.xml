@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.platen</groupId>
     <artifactId>platen</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
   <artifactId>platen-core</artifactId>
   <description>What the stages say to each other</description>
@@ -31,6 +31,11 @@
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <version>1.15.0</version>
     </dependency>
     <dependency>
       <groupId>dev.failsafe</groupId>

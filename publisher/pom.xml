@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.platen</groupId>
     <artifactId>platen</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
   <artifactId>platen-publisher</artifactId>
   <description>Commits renders to the environment repo</description>

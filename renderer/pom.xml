@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.platen</groupId>
     <artifactId>platen</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
   <artifactId>platen-renderer</artifactId>
   <description>Plans runs and renders apps</description>

@@ -7,7 +7,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "approve", description = "Releases one held change, and no later one.")
+@Command(
+        name = "approve",
+        description = "Releases one held change, and no later one.",
+        footer = "  platen approve shop.0123456789ab --reason planned")
 final class ApproveCommand extends Subcommand {
 
     @Parameters(paramLabel = "HOLD_ID", description = "As status shows it.")

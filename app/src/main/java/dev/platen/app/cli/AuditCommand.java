@@ -33,6 +33,7 @@ abstract class AuditCommand extends Subcommand implements History.Listener {
     @Command(
             name = "audit",
             description = "Answers questions from the topics. It joins no consumer group, and changes nothing.",
+            footer = "  platen audit log --config server.yaml --kafka kafka:9092",
             subcommands = {
                 AuditLogCommand.class,
                 AuditShowCommand.class,

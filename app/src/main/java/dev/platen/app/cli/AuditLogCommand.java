@@ -15,7 +15,10 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "log", description = "Lists runs and their changes, oldest first.")
+@Command(
+        name = "log",
+        description = "Lists runs and their changes, oldest first.",
+        footer = "  platen audit log --config server.yaml --data-dir platen-data --env prod --since 36h")
 final class AuditLogCommand extends AuditCommand {
     @Option(names = "--env", paramLabel = "E", description = "Only the changes in this environment.")
     Optional<String> environment;

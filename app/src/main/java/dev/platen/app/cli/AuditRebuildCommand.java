@@ -21,7 +21,10 @@ import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "rebuild", description = "Makes the environment repo again from the topics alone, as a bare repo.")
+@Command(
+        name = "rebuild",
+        description = "Makes the environment repo again from the topics alone, as a bare repo.",
+        footer = "  platen audit rebuild --config server.yaml --data-dir platen-data --out rebuilt.git")
 final class AuditRebuildCommand extends AuditCommand {
     @Option(
             names = "--out",

@@ -20,7 +20,9 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "show",
-        description = "Shows an app as it was: its manifests, its receipt, and the chain from event to commit.")
+        description = "Shows an app as it was: its manifests, its receipt, and the chain from event to commit.",
+        footer =
+                "  platen audit show --config server.yaml --data-dir platen-data --env prod --app shop --at 2026-03-03")
 final class AuditShowCommand extends AuditCommand {
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{7,40}");
 

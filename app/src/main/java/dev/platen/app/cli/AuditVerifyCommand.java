@@ -28,7 +28,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "verify",
         description =
-                "Checks the ledger against the environment repo's history. Exits 1 on a finding, and 3 if something could not be checked.")
+                "Checks the ledger against the environment repo's history. Exits 1 on a finding, and 3 if something could not be checked.",
+        footer = "  platen audit verify --config server.yaml --data-dir platen-data --render")
 final class AuditVerifyCommand extends AuditCommand {
     private static final int COULD_NOT_CHECK = 3;
 

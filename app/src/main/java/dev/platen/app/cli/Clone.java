@@ -10,6 +10,7 @@ import dev.platen.renderer.config.Config;
 import dev.platen.renderer.plan.Recipe;
 import dev.platen.renderer.plan.Snapshot;
 import dev.platen.renderer.plan.SourceRepo;
+import dev.platen.renderer.remote.Fence;
 import dev.platen.renderer.remote.Lock;
 import dev.platen.renderer.remote.Outside;
 import dev.platen.renderer.remote.Policy;
@@ -74,10 +75,23 @@ final class Clone implements AutoCloseable {
         this.source = new SourceRepo(repository, urls(), branch.orElse(defaultBranch()));
     }
 
-    /** The files as {@code git add --all} would take them, so that they render as they will once pushed. */
+    Path root() {
+        return root;
+    }
+
     Snapshot workTree() throws IOException {
+        return new Snapshot(source, head(), files(), setup);
+    }
+
+    /** As a pull request's would be rendered. */
+    Snapshot unreviewedWorkTree() throws IOException {
+        return new Snapshot(source, head(), files(), setup.unreviewed());
+    }
+
+    /** The files as {@code git add --all} would take them, so that they render as they will once pushed. */
+    GitTree files() throws IOException {
         if (repository.isBare()) {
-            return at(resolve(Constants.HEAD).orElseThrow(() -> Fault.user("the repo has no commits")));
+            return files(resolve(Constants.HEAD).orElseThrow(() -> Fault.user("the repo has no commits")));
         }
         Repository staging = prefix.isEmpty() ? overlay() : emptyRepository(root);
         try (Git git = Git.wrap(staging);
@@ -89,10 +103,7 @@ final class Clone implements AutoCloseable {
                     .call()
                     .writeTree(inserter);
             inserter.flush();
-            String commit = resolve(Constants.HEAD)
-                    .map(ObjectId::name)
-                    .orElse(ObjectId.zeroId().name());
-            return new Snapshot(source, commit, new GitTree(staging, tree), setup);
+            return new GitTree(staging, tree);
         } catch (GitAPIException e) {
             throw Fault.user("cannot read the work tree: %s", e.getMessage());
         }
@@ -111,17 +122,35 @@ final class Clone implements AutoCloseable {
     }
 
     Snapshot at(RevCommit commit) {
-        GitTree tree = new GitTree(repository, commit.getTree())
+        return new Snapshot(source, commit.name(), files(commit), setup);
+    }
+
+    private String head() throws IOException {
+        return resolve(Constants.HEAD)
+                .map(ObjectId::name)
+                .orElse(ObjectId.zeroId().name());
+    }
+
+    private GitTree files(RevCommit commit) {
+        return new GitTree(repository, commit.getTree())
                 .entry(prefix)
                 .filter(GitTree.Entry::isFolder)
                 .map(folder -> new GitTree(repository, folder.id()))
                 .orElseGet(() -> GitTree.empty(repository));
-        return new Snapshot(source, commit.name(), tree, setup);
     }
 
     /** Remote inputs are resolved afresh, but once: all renders of one command see the same. */
     Lock lock() {
         return new Lock(resolver, Map.of(), false);
+    }
+
+    /** Denies every remote input. */
+    Lock offlineLock() {
+        return new Lock(
+                resolver,
+                Map.of(),
+                false,
+                Optional.of(new Fence(Policy.forUser(RenderOptions.DEFAULT), List.of(), false)));
     }
 
     Rendering render(Recipe recipe, Lock lock) {
@@ -149,7 +178,7 @@ final class Clone implements AutoCloseable {
 
     /** The same repo, but with its index and its new objects in the scratch folder. */
     private Repository overlay() throws IOException {
-        Path index = scratch.resolve("index");
+        Path index = scratch.newFolder("index").resolve("index");
         if (repository.getIndexFile().exists()) {
             Files.copy(repository.getIndexFile().toPath(), index, StandardCopyOption.COPY_ATTRIBUTES);
         }

@@ -11,7 +11,10 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "demo", description = "Runs the whole pipeline on local repos made from examples/.")
+@Command(
+        name = "demo",
+        description = "Runs the whole pipeline on local repos made from examples/.",
+        footer = "  platen demo --once")
 final class DemoCommand extends Subcommand {
 
     @Option(names = "--once", description = "Exit after the tour, instead of serving on.")

@@ -21,7 +21,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "diff", description = "Shows what changes in the output between two commits.")
+@Command(
+        name = "diff",
+        description = "Shows what changes in the output between two commits.",
+        footer = "  platen diff --merge-base --format markdown origin/main")
 final class DiffCommand extends LocalCommand {
 
     private static final int SHORTEST_COMMENT = 1000;
@@ -93,7 +96,19 @@ final class DiffCommand extends LocalCommand {
         after.config().apps().forEach(app -> apps.put(app.id(), app));
         forEach(List.copyOf(apps.values()), app -> diff(app.id(), before, after, clone))
                 .values()
-                .forEach(out()::print);
+                .forEach(diff -> out().print(
+                                nameOnly
+                                                || !spec.commandLine()
+                                                        .getColorScheme()
+                                                        .ansi()
+                                                        .enabled()
+                                        ? diff
+                                        : coloured(diff)));
+    }
+
+    /** Not by picocli's markup, which a manifest could hold. */
+    private static String coloured(String diff) {
+        return diff.replaceAll("(?md)^\\+.*", "\033[32m$0\033[m").replaceAll("(?md)^-.*", "\033[31m$0\033[m");
     }
 
     private String diff(AppId id, Optional<Snapshot> before, Snapshot after, Clone clone) {

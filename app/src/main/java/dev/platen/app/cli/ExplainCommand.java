@@ -20,7 +20,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "explain",
-        description = "Shows an app's inputs and revision in the work tree, and which input changed.")
+        description = "Shows an app's inputs and revision in the work tree, and which input changed.",
+        footer = "  platen explain --env prod --app shop --base origin/main")
 final class ExplainCommand extends LocalCommand {
 
     @Option(names = "--env", paramLabel = "E", required = true, description = "The environment.")

@@ -7,7 +7,8 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "krm",
-        description = "A KRM function that adds patches to Flux Kustomizations: a ResourceList in, a ResourceList out.")
+        description = "A KRM function that adds patches to Flux Kustomizations: a ResourceList in, a ResourceList out.",
+        footer = "  platen krm <resource-list.yaml")
 final class KrmCommand extends Subcommand {
     private static final int MAX_BYTES = 64 << 20;
 

@@ -101,8 +101,7 @@ abstract class LocalCommand extends Subcommand {
     /** Works on several apps at once. Those that fail are reported and left out, and the command then exits 1. */
     <T> Map<App, T> forEach(List<App> apps, Function<App, T> work) {
         Map<App, T> results = new LinkedHashMap<>();
-        for (Tried<T> tried :
-                apps.parallelStream().map(app -> attempt(app, work)).toList()) {
+        for (Tried<T> tried : attempt(apps, work)) {
             tried.value().ifPresent(value -> results.put(tried.app(), value));
             tried.failure().ifPresent(failure -> {
                 err().println(tried.app().id() + ": " + failure.message());
@@ -110,6 +109,19 @@ abstract class LocalCommand extends Subcommand {
             });
         }
         return results;
+    }
+
+    /** Works on several apps at once, and reports nothing but its progress. */
+    <T> List<Tried<T>> attempt(List<App> apps, Function<App, T> work) {
+        try (var progress = new Progress(err(), apps.size())) {
+            return apps.parallelStream()
+                    .map(app -> {
+                        Tried<T> tried = attempt(app, work);
+                        progress.step();
+                        return tried;
+                    })
+                    .toList();
+        }
     }
 
     private static <T> Tried<T> attempt(App app, Function<App, T> work) {

@@ -12,13 +12,22 @@ import picocli.CommandLine.Parameters;
 /** An operator's request about some of a pipeline's apps. The command's name is the last word of its route. */
 abstract class OrderCommand extends Subcommand {
 
-    @Command(name = "refresh", description = "Resolves remote inputs again, and renders past every cache.")
+    @Command(
+            name = "refresh",
+            description = "Resolves remote inputs again, and renders past every cache.",
+            footer = "  platen refresh shop --env prod --app cart")
     static final class Refresh extends OrderCommand {}
 
-    @Command(name = "pause", description = "Stops publishing, until resume.")
+    @Command(
+            name = "pause",
+            description = "Stops publishing, until resume.",
+            footer = "  platen pause shop --env prod --reason incident")
     static final class Pause extends OrderCommand {}
 
-    @Command(name = "resume", description = "Ends the pauses within a pipeline, an environment or an app.")
+    @Command(
+            name = "resume",
+            description = "Ends the pauses within a pipeline, an environment or an app.",
+            footer = "  platen resume shop --env prod")
     static final class Resume extends OrderCommand {}
 
     @Parameters(paramLabel = "PIPELINE", description = "The pipeline.")

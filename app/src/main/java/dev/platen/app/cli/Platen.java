@@ -14,10 +14,15 @@ import picocli.CommandLine.ScopeType;
         name = "platen",
         description = "Renders a configuration repo into plain manifests, and commits them for Argo CD.",
         mixinStandardHelpOptions = true,
-        version = "platen 0.1.0",
+        versionProvider = Versions.class,
+        footerHeading = "%nExample:%n",
+        footer = "  platen demo",
+        usageHelpWidth = 120,
         scope = ScopeType.INHERIT,
         subcommands = {
             DemoCommand.class,
+            InitCommand.class,
+            ArgoAppsCommand.class,
             ServeCommand.class,
             RenderCommand.class,
             DiffCommand.class,
@@ -29,7 +34,8 @@ import picocli.CommandLine.ScopeType;
             ApproveCommand.class,
             AuditCommand.Group.class,
             PluginCommand.class,
-            KrmCommand.class
+            KrmCommand.class,
+            CompletionCommand.class
         })
 public final class Platen {
 
@@ -38,7 +44,7 @@ public final class Platen {
 
     private final Map<String, String> variables;
 
-    private Platen(Map<String, String> variables) {
+    Platen(Map<String, String> variables) {
         this.variables = variables;
     }
 

@@ -6,7 +6,10 @@ import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "plugin", description = "Runs one phase of Argo CD's helmfile plugin, in the application's folder.")
+@Command(
+        name = "plugin",
+        description = "Runs one phase of Argo CD's helmfile plugin, in the application's folder.",
+        footer = "  platen plugin helmfile generate")
 final class PluginCommand extends Subcommand {
 
     enum Name {

@@ -22,7 +22,10 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "render", description = "Prints the work tree's manifests, or writes them as the branch's files.")
+@Command(
+        name = "render",
+        description = "Prints the work tree's manifests, or writes them as the branch's files.",
+        footer = "  platen render --env prod --app shop")
 final class RenderCommand extends LocalCommand {
 
     /** In place of a pipeline's name, which only a server knows. */

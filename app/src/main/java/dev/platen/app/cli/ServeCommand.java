@@ -11,7 +11,10 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Runs the pipelines of a configuration file.")
+@Command(
+        name = "serve",
+        description = "Runs the pipelines of a configuration file.",
+        footer = "  platen serve --config server.yaml --port 8080")
 final class ServeCommand extends Subcommand {
 
     @Option(names = "--config", paramLabel = "FILE", required = true, description = "The server's file.")

@@ -7,7 +7,10 @@ import dev.platen.core.record.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "status", description = "Shows how each pipeline stands, asking PLATEN_SERVER with PLATEN_TOKEN.")
+@Command(
+        name = "status",
+        description = "Shows how each pipeline stands, asking PLATEN_SERVER with PLATEN_TOKEN.",
+        footer = "  platen status --format json")
 final class StatusCommand extends Subcommand {
 
     enum Format {

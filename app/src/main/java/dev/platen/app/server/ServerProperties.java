@@ -1,5 +1,6 @@
 package dev.platen.app.server;
 
+import com.google.common.base.Strings;
 import dev.platen.app.settings.ServerSettings;
 import dev.platen.core.record.Ids;
 import dev.platen.core.record.Role;
@@ -67,6 +68,9 @@ final class ServerProperties {
                 .forEach(pool -> properties.put(
                         "smallrye.messaging.worker." + pool + ".max-concurrency",
                         Integer.toString(settings.renders())));
+        if (!Strings.isNullOrEmpty(System.getenv("NO_COLOR"))) {
+            properties.put("quarkus.console.color", "false");
+        }
         boolean sso = settings.access().people().isPresent();
         properties.put("quarkus.oidc.tenant-enabled", Boolean.toString(sso));
         if (sso) {

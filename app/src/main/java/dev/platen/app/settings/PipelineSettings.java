@@ -38,7 +38,7 @@ public final class PipelineSettings {
     static List<Pipeline> read(Settings settings, Set<Role> roles) {
         List<String> names = settings.names(PIPELINES);
         if (names.isEmpty()) {
-            throw settings.error(PIPELINES, "at least one pipeline is required");
+            throw settings.missing(PIPELINES, "at least one pipeline is required");
         }
         return names.stream()
                 .map(name -> new PipelineSettings(settings).pipeline(name, roles))
@@ -47,12 +47,21 @@ public final class PipelineSettings {
 
     /** Just what a render needs, of the named pipeline or the only one. */
     public static RenderOptions options(Settings settings, Optional<String> name) {
+        return new PipelineSettings(settings).options(keyOf(settings, name));
+    }
+
+    public static String targetUrl(Settings settings, Optional<String> name) {
+        return new PipelineSettings(settings).url(keyOf(settings, name) + ".target.url");
+    }
+
+    private static String keyOf(Settings settings, Optional<String> name) {
         List<String> names = settings.names(PIPELINES);
-        String chosen = name.or(
-                        () -> Optional.of(names).filter(all -> all.size() == 1).map(all -> all.get(0)))
-                .filter(names::contains)
-                .orElseThrow(() -> Fault.user("--pipeline must be one of %s", String.join(", ", names)));
-        return new PipelineSettings(settings).options(PIPELINES + "." + chosen);
+        return PIPELINES + "."
+                + name.or(() -> Optional.of(names)
+                                .filter(all -> all.size() == 1)
+                                .map(all -> all.get(0)))
+                        .filter(names::contains)
+                        .orElseThrow(() -> Fault.user("--pipeline must be one of %s", String.join(", ", names)));
     }
 
     private RenderOptions options(String key) {

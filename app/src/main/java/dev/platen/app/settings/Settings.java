@@ -15,6 +15,7 @@ import dev.platen.core.manifest.YamlNode.Scalar;
 import dev.platen.core.manifest.YamlNode.Sequence;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Secret;
+import dev.platen.core.record.Spelling;
 import dev.platen.renderer.config.Field;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.quarkus.runtime.configuration.MemorySizeConverter;
@@ -65,7 +66,12 @@ public final class Settings {
             if (SECTIONS.contains(key.replaceFirst("\\..*", ""))) {
                 flatten(key, field.node());
             } else if (!key.startsWith("x-")) {
-                throw field.error("unknown key '%s'; Platen's settings go under 'platen'", key);
+                throw field.error(
+                        "unknown key '%s'; %s",
+                        key,
+                        Spelling.nearest(key, SECTIONS).isPresent()
+                                ? Spelling.advice(key, SECTIONS)
+                                : "Platen's settings go under 'platen'");
             }
         });
         this.config = new SmallRyeConfigBuilder()
@@ -113,7 +119,24 @@ public final class Settings {
     }
 
     public String required(String key) {
-        return text(key).orElseThrow(() -> error(key, "is required"));
+        return text(key).orElseThrow(() -> missing(key, "is required"));
+    }
+
+    /** A key that is missing may be there under another spelling, which is then the mistake to report. */
+    public Fault missing(String key, String complaint) {
+        String parent = "";
+        for (String part : parts(key)) {
+            String above = parent;
+            List<String> written = below(above, places.keySet());
+            if (!written.contains(part)) {
+                return Spelling.nearest(part, written)
+                        .filter(near -> !isAsked(above + near))
+                        .map(near -> unknown(above + near, Set.of(key)))
+                        .orElseGet(() -> error(key, "%s", complaint));
+            }
+            parent += part + ".";
+        }
+        return error(key, "%s", complaint);
     }
 
     /** Without the line break that a mounted file or an {@code echo} leaves. */
@@ -207,18 +230,41 @@ public final class Settings {
     /** Call it last: a key of Platen's that nobody has asked for by then is a mistake. */
     public void refuseUnknownKeys() {
         for (String key : values.keySet()) {
-            String parent = key.substring(0, key.lastIndexOf('.') + 1);
-            boolean emptySection =
-                    "".equals(values.get(key)) && asked.stream().anyMatch(known -> known.startsWith(key + "."));
+            boolean emptySection = "".equals(values.get(key)) && isAsked(key);
             if (key.startsWith("platen") && !asked.contains(key) && !emptySection) {
-                String known = asked.stream()
-                        .filter(other -> other.startsWith(parent))
-                        .map(other -> other.substring(parent.length()).replaceFirst("\\..*", ""))
-                        .distinct()
-                        .collect(joining(", "));
-                throw error(key, "unknown key%s", known.isEmpty() ? "" : "; the keys here are " + known);
+                throw unknown(key, asked);
             }
         }
+    }
+
+    /** Reports the first part of {@code key} that no {@code known} key has. */
+    private Fault unknown(String key, Set<String> known) {
+        String parent = "";
+        for (String part : parts(key)) {
+            List<String> siblings = below(parent, known);
+            if (!siblings.isEmpty() && !siblings.contains(part)) {
+                return error(parent + part, "unknown key; %s", Spelling.advice(part, siblings));
+            }
+            parent += part + ".";
+        }
+        return error(key, "unknown key");
+    }
+
+    /** The next part of each key that starts with {@code prefix}. */
+    private static List<String> below(String prefix, Set<String> keys) {
+        return keys.stream()
+                .filter(key -> key.startsWith(prefix))
+                .map(key -> parts(key.substring(prefix.length())).get(0))
+                .distinct()
+                .toList();
+    }
+
+    private boolean isAsked(String key) {
+        return asked.stream().anyMatch(known -> (known + ".").startsWith(key + "."));
+    }
+
+    private static List<String> parts(String key) {
+        return Splitter.on('.').splitToList(key);
     }
 
     @FormatMethod

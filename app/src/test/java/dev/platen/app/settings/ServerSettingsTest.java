@@ -47,7 +47,8 @@ class ServerSettingsTest {
 
     @Test
     void readsAFileAsPeopleSaveItWithDefaults() throws IOException {
-        ServerSettings settings = read("\uFEFF" + FILE.replace("\n", "\r\n"), Map.of());
+        ServerSettings settings = read(
+                "\uFEFF" + ("---\nx-branch: &b 1.30\n" + FILE.replace("1.30", "*b")).replace("\n", "\r\n"), Map.of());
         Pipeline pipeline = settings.pipelines().get(0);
 
         assertThat(settings.access().apiToken().orElseThrow().reveal()).isEqualTo("api");
@@ -80,7 +81,11 @@ class ServerSettingsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            branch: 1.30  | brnach: main                 | 5: platen.pipelines.my-shop.source.brnach: unknown key; the keys here are branch,
+            branch: 1.30  | brnach: main                 | 5: platen.pipelines.my-shop.source.brnach: unknown key; did you mean 'branch'?
+            source:       | sorce:                       | 5: platen.pipelines.my-shop.sorce: unknown key; did you mean 'source'?
+            pipelines:    | pipelnes:                    | 3: platen.pipelnes: unknown key; did you mean 'pipelines'?
+            target:       | gaurds: {removed-apps: 1};target: | 6: platen.pipelines.my-shop.gaurds: unknown key; did you mean 'guards'?
+            branch: 1.30  | other: main                  | 5: platen.pipelines.my-shop.source.other: unknown key; the keys here are branch,
             branch: 1.30  | ssh-key: marker              | 5: platen.pipelines.my-shop.source.ssh-key: expected the path of a file
             branch: 1.30  | username: u                  | 5: platen.pipelines.my-shop.source: 'username' needs a 'token'
             PLATEN_TOKEN  | UNSET                        | 2: platen.api-token: the variable UNSET is not set
@@ -91,7 +96,7 @@ class ServerSettingsTest {
             target:       | forge: {token: marker};target: | 6: platen.pipelines.my-shop.forge.type: expected github, gitlab
             target:       | forge: {type: gitea};target: | 6: platen.pipelines.my-shop.forge: a 'token' is required
             target:       | forge: {app-id: 1, app-key: server.yaml};target: | 6: platen.pipelines.my-shop.forge.app-key: expected an RSA private key
-            platen:       | platten:                     | 1: platten: unknown key
+            platen:       | platten:                     | 1: platten: unknown key 'platten'; did you mean 'platen'?
             """)
     void namesTheLineAndKeyButNeverTheValue(String from, String to, String message) {
         assertThatThrownBy(() -> read(FILE.replace(from, to.replace(";", "\n      ")), Map.of()))

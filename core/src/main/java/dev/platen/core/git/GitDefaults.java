@@ -15,6 +15,8 @@ public final class GitDefaults {
         var defaults = new Config();
         // JGit would keep for an hour each pack that it has repacked, and so repack again at every fetch and push.
         defaults.setString("gc", null, "prunePackExpire", "now");
+        // With bitmaps, serving one new commit walks its whole tree.
+        defaults.setBoolean("pack", null, "buildBitmaps", false);
         SystemReader.setInstance(new SystemReader.Delegate(SystemReader.getInstance()) {
             @Override
             public FileBasedConfig openJGitConfig(Config parent, FS fs) {

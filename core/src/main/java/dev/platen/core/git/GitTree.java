@@ -8,18 +8,13 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Consumer;
 import org.eclipse.jgit.errors.LargeObjectException;
 import org.eclipse.jgit.lib.Constants;
-import org.eclipse.jgit.lib.FileMode;
 import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.lib.Repository;
-import org.eclipse.jgit.treewalk.CanonicalTreeParser;
 
 /** A Git tree to read by path, with no checkout. It follows no symlink. Safe for several threads. */
 public final class GitTree {
@@ -28,7 +23,7 @@ public final class GitTree {
 
     private final Repository repository;
     private final Entry root;
-    private final ConcurrentMap<String, SortedMap<String, Entry>> listings;
+    private final ConcurrentMap<String, Listing> listings;
     private final Consumer<String> onLookUp;
     private final Consumer<String> onListing;
 
@@ -63,7 +58,7 @@ public final class GitTree {
     private GitTree(
             Repository repository,
             Entry root,
-            ConcurrentMap<String, SortedMap<String, Entry>> listings,
+            ConcurrentMap<String, Listing> listings,
             Consumer<String> onLookUp,
             Consumer<String> onListing) {
         this.repository = repository;
@@ -84,7 +79,7 @@ public final class GitTree {
 
     public static GitTree empty(Repository repository) {
         var tree = new GitTree(repository, ObjectId.zeroId());
-        tree.listings.put("", new TreeMap<>());
+        tree.listings.put("", new Listing("", new byte[0]));
         return tree;
     }
 
@@ -96,7 +91,8 @@ public final class GitTree {
                     !entry.path().isEmpty();
                     entry = new Entry(parent(entry.path()), Kind.FOLDER, ObjectId.zeroId())) {
                 tree.listings
-                        .computeIfAbsent(parent(entry.path()), any -> new TreeMap<>())
+                        .computeIfAbsent(parent(entry.path()), folder -> new Listing(folder, new byte[0]))
+                        .all()
                         .put(entry.name(), entry);
             }
         });
@@ -125,13 +121,13 @@ public final class GitTree {
 
     public Optional<Entry> child(Entry folder, String name) {
         onLookUp.accept(join(folder.path(), name));
-        return Optional.ofNullable(listing(folder).get(name));
+        return listing(folder).get(name);
     }
 
     /** In name order. Only a folder has any. */
     public Collection<Entry> children(Entry folder) {
         onListing.accept(folder.path());
-        return listing(folder).values();
+        return Collections.unmodifiableCollection(listing(folder).all().values());
     }
 
     public byte[] read(Entry file) {
@@ -144,37 +140,17 @@ public final class GitTree {
         }
     }
 
-    private SortedMap<String, Entry> listing(Entry folder) {
-        return folder.isFolder()
-                ? listings.computeIfAbsent(folder.path(), path -> parse(folder))
-                : Collections.emptySortedMap();
-    }
-
-    private SortedMap<String, Entry> parse(Entry folder) {
-        SortedMap<String, Entry> entries = new TreeMap<>();
-        try (ObjectReader reader = repository.newObjectReader()) {
-            for (var tree = new CanonicalTreeParser(null, reader, folder.id()); !tree.eof(); tree.next(1)) {
-                String name = tree.getEntryPathString();
-                // Git's own commands make no such names, but a push can carry them.
-                if (name.isEmpty() || name.equals(".") || name.equals("..") || name.contains("/")) {
-                    throw Fault.user("the folder '%s' has an entry with the illegal name '%s'", folder.path(), name);
-                }
-                entries.put(
-                        name,
-                        new Entry(join(folder.path(), name), kind(tree.getEntryRawMode()), tree.getEntryObjectId()));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Collections.unmodifiableSortedMap(entries);
-    }
-
-    private static Kind kind(int mode) {
-        return switch (mode & FileMode.TYPE_MASK) {
-            case FileMode.TYPE_TREE -> Kind.FOLDER;
-            case FileMode.TYPE_SYMLINK -> Kind.SYMLINK;
-            case FileMode.TYPE_GITLINK -> Kind.SUBMODULE;
-            default -> FileMode.EXECUTABLE_FILE.equals(mode) ? Kind.EXECUTABLE : Kind.FILE;
-        };
+    private Listing listing(Entry folder) {
+        return !folder.isFolder()
+                ? new Listing(folder.path(), new byte[0])
+                : listings.computeIfAbsent(folder.path(), path -> {
+                    try {
+                        return new Listing(
+                                path,
+                                repository.open(folder.id(), Constants.OBJ_TREE).getCachedBytes(MAX_FILE_BYTES));
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                });
     }
 }

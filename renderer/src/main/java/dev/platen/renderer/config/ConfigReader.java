@@ -30,10 +30,9 @@ public final class ConfigReader {
 
     private static final int MAX_FILE_BYTES = 8 << 20;
 
-    private record RootFile(
-            Field version, List<Field> include, Map<String, Field> environments, Optional<List<Field>> apps) {}
+    record RootFile(Field version, List<Field> include, Map<String, Field> environments, Optional<List<Field>> apps) {}
 
-    private record IncludedFile(Optional<Field> version, List<Field> apps) {}
+    record IncludedFile(Optional<Field> version, List<Field> apps) {}
 
     record EnvironmentEntry(
             String branch,
@@ -46,7 +45,7 @@ public final class ConfigReader {
         }
     }
 
-    private record AppEntry(
+    record AppEntry(
             Field name,
             Optional<String> namespace,
             Optional<String> project,

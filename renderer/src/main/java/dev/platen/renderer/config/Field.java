@@ -11,6 +11,7 @@ import dev.platen.core.manifest.YamlNode.Mapping;
 import dev.platen.core.manifest.YamlNode.Scalar;
 import dev.platen.core.manifest.YamlNode.Sequence;
 import dev.platen.core.record.Fault;
+import dev.platen.core.record.Spelling;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -102,7 +103,7 @@ public record Field(String path, YamlNode node) {
             boolean foreign =
                     Partial.class.isAssignableFrom(type) && known.stream().noneMatch(key::equalsIgnoreCase);
             if (!foreign && !known.contains(key) && !key.startsWith("x-")) {
-                throw field.error("unknown key '%s'; the keys here are %s", key, String.join(", ", known));
+                throw field.error("unknown key '%s'; %s", key, Spelling.advice(key, known));
             }
         });
         Object[] values = Stream.of(components)

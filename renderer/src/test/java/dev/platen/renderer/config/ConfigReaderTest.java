@@ -76,7 +76,7 @@ class ConfigReaderTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            {name: a, source: {path: a}, layuot: split}             | apps[0].layuot: unknown key 'layuot'; the keys here are name,
+            {name: a, source: {path: a}, layuot: split}             | apps[0].layuot: unknown key 'layuot'; did you mean 'layout'?
             {name: a, source: {path: a, helm: {valuefiles: []}}}    | apps[0].source.helm.valuefiles: unknown key
             {name: a, source: {path: a, helm: {valueFiles: v}}}     | apps[0].source.helm.valueFiles: expected a list, found 'v'
             {name: a, source: {path: a, helm: {skipCrds: maybe}}}   | apps[0].source.helm.skipCrds: expected true or false, found 'maybe'

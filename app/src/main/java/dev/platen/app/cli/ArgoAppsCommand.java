@@ -1,0 +1,106 @@
+package dev.platen.app.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
+import dev.platen.app.settings.PipelineSettings;
+import dev.platen.app.settings.Settings;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.record.AppMetadata;
+import dev.platen.core.record.Fault;
+import dev.platen.renderer.config.App;
+import dev.platen.renderer.config.Config;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "argocd-apps",
+        description = "Prints the Argo CD Applications that consume the environment repo.",
+        footer = "  platen argocd-apps --env prod --repo-url https://git.example.com/acme/rendered.git")
+final class ArgoAppsCommand extends LocalCommand {
+
+    @Option(
+            names = "--repo-url",
+            paramLabel = "URL",
+            description = "The environment repo (default: the target in --config, or else this repo).")
+    Optional<String> repoUrl;
+
+    @Option(names = "--env", paramLabel = "E", description = "Only this environment.")
+    Optional<String> environment;
+
+    @Option(names = "--app", paramLabel = "A", description = "Only this app.")
+    Optional<String> app;
+
+    @Option(
+            names = "--cluster",
+            paramLabel = "E=CLUSTER",
+            description = "An environment's cluster, by its name or URL in Argo CD (default: Argo CD's own).")
+    Map<String, String> clusters = new HashMap<>();
+
+    @Option(
+            names = "--namespace",
+            paramLabel = "NAME",
+            defaultValue = "argocd",
+            description = "Argo CD's namespace (default: ${DEFAULT-VALUE}).")
+    String namespace;
+
+    @Override
+    void run(Clone clone) throws IOException {
+        Config apps = clone.workTree().config();
+        clusters.keySet().forEach(name -> select(apps, Optional.of(name), Optional.empty()));
+        String url = repoUrl.or(() -> config.map(
+                        file -> orWrongUse(() -> PipelineSettings.targetUrl(Settings.of(file, variables()), pipeline))))
+                .orElseGet(() -> {
+                    err().println("warning: taking this repo for the environment repo; --repo-url names another");
+                    return clone.source().url();
+                });
+        Map<String, App> byName = new LinkedHashMap<>();
+        for (App each : select(apps, environment, app)) {
+            String name = Ascii.toLowerCase(each.environment().name() + "-" + each.name())
+                    .replace('_', '-');
+            App rival = byName.put(name, each);
+            if (rival != null) {
+                throw Fault.user("%s and %s would both be the Application %s; rename one", rival.id(), each.id(), name);
+            }
+        }
+        out().print(byName.entrySet().stream()
+                .map(each -> Yaml.write(application(each.getKey(), each.getValue(), url)))
+                .collect(joining("---\n")));
+    }
+
+    private ObjectNode application(String name, App app, String url) {
+        ObjectNode application = JsonNodeFactory.instance
+                .objectNode()
+                .put("apiVersion", "argoproj.io/v1alpha1")
+                .put("kind", "Application");
+        // Without it, each commit refreshes every app of the branch.
+        application
+                .putObject("metadata")
+                .put("name", name)
+                .put("namespace", namespace)
+                .putObject("annotations")
+                .put("argocd.argoproj.io/manifest-generate-paths", ".");
+        ObjectNode spec = application.putObject("spec").put("project", app.project());
+        // An empty block would be dropped, and Argo CD would then guess the tool from the files' names.
+        spec.putObject("source")
+                .put("repoURL", url)
+                .put("targetRevision", app.environment().branch())
+                .put("path", app.folder())
+                .putObject("directory")
+                .put("exclude", AppMetadata.FILE);
+        String cluster = clusters.getOrDefault(app.environment().name(), "https://kubernetes.default.svc");
+        ObjectNode destination =
+                spec.putObject("destination").put(cluster.contains("://") ? "server" : "name", cluster);
+        if (!app.namespace().isEmpty()) {
+            destination.put("namespace", app.namespace());
+        }
+        return application;
+    }
+}

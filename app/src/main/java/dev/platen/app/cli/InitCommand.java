@@ -1,0 +1,65 @@
+package dev.platen.app.cli;
+
+import dev.platen.core.record.Failure;
+import dev.platen.core.record.Fault;
+import dev.platen.core.record.Prose;
+import dev.platen.renderer.config.Config;
+import dev.platen.renderer.migrate.Migration;
+import dev.platen.renderer.plan.Snapshot;
+import dev.platen.renderer.worker.Rendering;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "init",
+        description =
+                "Writes a platen.yaml from a repo's Applications, Flux Kustomizations and Giant Swarm Apps, or else from its folders.",
+        footer = "  platen init -C ~/config")
+final class InitCommand extends LocalCommand {
+
+    @Option(names = "--expand-helm-releases", description = "Publish the output of Flux's HelmReleases in their place.")
+    boolean expand;
+
+    @Option(names = "--force", description = "Replace a platen.yaml that is there.")
+    boolean force;
+
+    @Override
+    void run(Clone clone) throws IOException {
+        Path file = clone.root().resolve(Config.FILE);
+        if (Files.exists(file) && !force) {
+            throw wrongUse("%s is there already; --force replaces it", file);
+        }
+        var migration = new Migration(clone.files(), clone.source(), expand);
+        if (migration.size() > 0) {
+            Files.writeString(file, migration.text());
+            tryEach(migration, clone);
+            Files.writeString(file, migration.text());
+            out().printf("Wrote %s, with %s.%n", file, Prose.count(migration.size(), "app"));
+        }
+        migration.unconverted().forEach(what -> err().println("not converted: " + what));
+        if (migration.size() == 0) {
+            throw Fault.user("found no Application, Kustomization, App, chart, helmfile or manifest that renders");
+        }
+    }
+
+    /** As a pull request would be: nobody has yet asked for this repo's programs to run, or for its hosts to be called. */
+    private void tryEach(Migration migration, Clone clone) throws IOException {
+        Snapshot snapshot = clone.unreviewedWorkTree();
+        for (Tried<Rendering> tried :
+                attempt(snapshot.config().apps(), app -> clone.render(snapshot.recipe(app), clone.offlineLock()))) {
+            tried.failure().ifPresent(failure -> {
+                if (failure.kind() == Failure.Kind.USER) {
+                    migration.disable(tried.app().id(), failure.message());
+                } else {
+                    err().printf(
+                                    "not tried: %s: %s%n",
+                                    tried.app().id(),
+                                    failure.mayPass() ? failure.message() : "it needs the network, a key or a sandbox");
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package dev.platen.renderer.migrate;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.platen.core.git.GitTree;
+import dev.platen.renderer.config.Field;
+import dev.platen.renderer.config.RepoFiles;
+import dev.platen.renderer.config.SourceSettings;
+import dev.platen.renderer.kustomize.Build;
+import dev.platen.renderer.plan.SourceRepo;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Converts Argo CD's Applications. */
+record Applications(Survey survey, SourceRepo repo) {
+
+    static final String GROUP = "argoproj.io";
+
+    private record Spec(
+            Optional<Field> source,
+            List<Field> sources,
+            Optional<Hydrator> sourceHydrator,
+            Optional<Destination> destination,
+            Optional<String> project)
+            implements Field.Partial {}
+
+    private record Destination(Optional<String> name, Optional<String> server, Optional<String> namespace)
+            implements Field.Partial {}
+
+    private record Hydrator(Field drySource, Branch syncSource, Optional<Branch> hydrateTo) implements Field.Partial {}
+
+    private record Branch(String targetBranch, Optional<String> path) implements Field.Partial {}
+
+    /** A hydrated app keeps its branch and folder, so that {@code adopt} takes them over. */
+    Candidate convert(Survey.Found found) {
+        Spec spec = found.object().field("spec").as(Spec.class);
+        String name = found.object().name();
+        Candidate.Target target = target(spec, found.folder());
+        List<Field> sources = spec.sources().isEmpty() ? spec.source().stream().toList() : spec.sources();
+        if (spec.sourceHydrator().isPresent()) {
+            Hydrator hydrator = spec.sourceHydrator().get();
+            String folder = RepoFiles.resolve("", hydrator.syncSource().path().orElse(name));
+            String branch = hydrator.hydrateTo().orElse(hydrator.syncSource()).targetBranch();
+            String synced = hydrator.syncSource().targetBranch();
+            target = new Candidate.Target(
+                    Candidate.tidy(synced.substring(synced.lastIndexOf('/') + 1) + "-" + GitTree.parent(folder)),
+                    branch,
+                    GitTree.parent(folder));
+            name = folder.substring(folder.lastIndexOf('/') + 1);
+            sources = List.of(hydrator.drySource());
+        }
+        if (sources.isEmpty()) {
+            throw found.object().error("it has no source");
+        }
+        ObjectNode settings = JsonNodeFactory.instance.objectNode();
+        spec.destination().flatMap(Destination::namespace).ifPresent(namespace -> settings.put("namespace", namespace));
+        spec.project()
+                .filter(project -> !project.equals("default"))
+                .ifPresent(project -> settings.put("project", project));
+        Optional<String> release =
+                Optional.of(found.object().name()).filter(Predicate.not(Candidate.tidy(name)::equals));
+        List<ObjectNode> converted =
+                sources.stream().map(source -> source(source, release)).toList();
+        settings.set(
+                converted.size() == 1 ? "source" : "sources",
+                converted.size() == 1 ? converted.get(0) : settings.arrayNode().addAll(converted));
+        return new Candidate(found.origin(), target, name, settings);
+    }
+
+    private static Candidate.Target target(Spec spec, String folder) {
+        return spec.destination()
+                .flatMap(Destination::name)
+                .filter(name -> !name.equals("in-cluster"))
+                .map(Candidate.Target::named)
+                .or(() -> Candidate.Target.suggestedBy(folder))
+                .or(() -> spec.destination()
+                        .flatMap(Destination::server)
+                        .filter(server -> !server.contains("kubernetes.default.svc"))
+                        .map(server -> Candidate.Target.named(server.replaceFirst("^\\w+://", ""))))
+                .orElse(Candidate.Target.DEFAULT);
+    }
+
+    /** {@code release} is the name that Helm was given, if the app's is now another. */
+    private ObjectNode source(Field field, Optional<String> release) {
+        SourceSettings settings = field.as(SourceSettings.class);
+        ObjectNode source = field.object();
+        settings.targetRevision().ifPresent(revision -> source.put("targetRevision", revision));
+        boolean local = settings.chart().isEmpty()
+                && settings.repoURL().map(repo::goesBy).orElse(true);
+        if (local) {
+            source.remove(
+                    repo.follows(settings.targetRevision().orElse(""))
+                            ? List.of("repoURL", "targetRevision")
+                            : List.of("repoURL"));
+        }
+        String folder = RepoFiles.resolve("", settings.path().orElse(""));
+        boolean helm = settings.helm().isPresent()
+                || settings.chart().isPresent()
+                || (local
+                        && !settings.namesItsTool()
+                        && survey.has(folder, List.of("Chart.yaml"))
+                        && !survey.has(folder, Build.FILE_NAMES));
+        release.filter(any -> helm)
+                .ifPresent(
+                        name -> source.withObjectProperty("helm").putIfAbsent("releaseName", TextNode.valueOf(name)));
+        return source;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.platen.renderer.migrate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.platen.core.git.GitTree;
+import dev.platen.core.manifest.Manifests;
+import dev.platen.core.manifest.Yaml;
+import dev.platen.core.manifest.YamlNode;
+import dev.platen.core.record.Fault;
+import dev.platen.renderer.cluster.Declared;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The files of a repo, and the Kubernetes objects in them. Hidden folders are passed over. */
+final class Survey {
+
+    private static final Pattern DECLARES_APPS =
+            Pattern.compile("(?m)^kind: *[\"']?(Application|ApplicationSet|App)[\"']? *$");
+
+    record Found(String file, Declared object) {
+
+        String folder() {
+            return GitTree.parent(file);
+        }
+
+        JsonNode spec() {
+            return object.resource().object().path("spec");
+        }
+
+        String origin() {
+            return file + " (" + object + ")";
+        }
+    }
+
+    final SortedMap<String, GitTree.Entry> files = new TreeMap<>();
+    final List<Found> objects = new ArrayList<>();
+    private final GitTree tree;
+
+    Survey(GitTree tree, Consumer<String> unconverted) {
+        this.tree = tree;
+        list(tree.root());
+        files.keySet().stream().filter(file -> file.matches(".*\\.ya?ml")).forEach(file -> read(file, unconverted));
+    }
+
+    Stream<Found> all(String group, String kind) {
+        return objects.stream().filter(found -> found.object().resource().is(group, kind));
+    }
+
+    boolean has(String folder, Collection<String> names) {
+        return names.stream().anyMatch(name -> files.containsKey(GitTree.join(folder, name)));
+    }
+
+    /** Missing if the file is, or cannot be read. */
+    JsonNode yaml(String file) {
+        try {
+            return Optional.ofNullable(files.get(file))
+                    .map(entry -> Yaml.read(file, tree.read(entry)).json())
+                    .orElse(MissingNode.getInstance());
+        } catch (Fault unreadable) {
+            return MissingNode.getInstance();
+        }
+    }
+
+    static boolean isIn(String folder, String above) {
+        return above.isEmpty() || (folder + "/").startsWith(above + "/");
+    }
+
+    private void list(GitTree.Entry folder) {
+        for (GitTree.Entry child : tree.children(folder)) {
+            if (child.isFile()) {
+                files.put(child.path(), child);
+            } else if (child.isFolder() && !child.name().startsWith(".")) {
+                list(child);
+            }
+        }
+    }
+
+    private void read(String file, Consumer<String> unconverted) {
+        List<Yaml.Document> documents;
+        try {
+            documents = Yaml.split(file, Yaml.text(file, tree.read(requireNonNull(files.get(file)))));
+        } catch (Fault notText) {
+            return;
+        }
+        for (Yaml.Document document : documents) {
+            try {
+                YamlNode node = document.parse();
+                Manifests.read(document)
+                        .forEach(resource -> objects.add(new Found(
+                                file,
+                                node.json().has("items")
+                                        ? Declared.of(resource, file)
+                                        : new Declared(resource, node))));
+            } catch (Fault other) {
+                if (DECLARES_APPS.matcher(document.text()).find()) {
+                    unconverted.accept(
+                            document.text().contains("{{")
+                                    ? file + ": it is a template; render it into a file, and run init again"
+                                    : other.getMessage());
+                }
+            }
+        }
+    }
+}
