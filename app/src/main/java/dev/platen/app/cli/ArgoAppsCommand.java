@@ -26,6 +26,9 @@ import picocli.CommandLine.Option;
         footer = "  platen argocd-apps --env prod --repo-url https://git.example.com/acme/rendered.git")
 final class ArgoAppsCommand extends LocalCommand {
 
+    /** Ends the name of a branch that gitops-promoter promotes from. A cluster must not sync that. */
+    private static final String PROPOSED = "-next";
+
     @Option(
             names = "--repo-url",
             paramLabel = "URL",
@@ -61,6 +64,14 @@ final class ArgoAppsCommand extends LocalCommand {
                     err().println("warning: taking this repo for the environment repo; --repo-url names another");
                     return clone.source().url();
                 });
+        apps.environments().stream()
+                .filter(each -> each.branch().endsWith(PROPOSED))
+                .forEach(each -> err().printf(
+                                "warning: taking %s for a branch to promote from; its Applications sync the one without '%s'%n",
+                                each.branch(), PROPOSED));
+        if (clusters.isEmpty() && environment.isEmpty() && apps.environments().size() > 1) {
+            err().println("warning: every environment goes to Argo CD's own cluster; --cluster names others");
+        }
         Map<String, App> byName = new LinkedHashMap<>();
         for (App each : select(apps, environment, app)) {
             String name = Ascii.toLowerCase(each.environment().name() + "-" + each.name())
@@ -91,7 +102,7 @@ final class ArgoAppsCommand extends LocalCommand {
         // An empty block would be dropped, and Argo CD would then guess the tool from the files' names.
         spec.putObject("source")
                 .put("repoURL", url)
-                .put("targetRevision", app.environment().branch())
+                .put("targetRevision", app.environment().branch().replaceFirst(PROPOSED + "$", ""))
                 .put("path", app.folder())
                 .putObject("directory")
                 .put("exclude", AppMetadata.FILE);

@@ -14,7 +14,6 @@ import picocli.CommandLine.ScopeType;
         name = "platen",
         description = "Renders a configuration repo into plain manifests, and commits them for Argo CD.",
         mixinStandardHelpOptions = true,
-        versionProvider = Versions.class,
         footerHeading = "%nExample:%n",
         footer = "  platen demo",
         usageHelpWidth = 120,
@@ -56,6 +55,14 @@ public final class Platen {
                     .setErr(err)
                     .setExpandAtFiles(false)
                     .setCaseInsensitiveEnumValuesAllowed(true)
+                    .setExecutionStrategy(parsed -> {
+                        // Not as a version provider, which picocli would ask once for each command, on every launch.
+                        if (parsed.asCommandLineList().stream().noneMatch(CommandLine::isVersionHelpRequested)) {
+                            return new CommandLine.RunLast().execute(parsed);
+                        }
+                        About.lines(variables).forEach(out::println);
+                        return OK;
+                    })
                     .setParameterExceptionHandler(Platen::wrongUse)
                     .setExecutionExceptionHandler((thrown, command, parsed) -> {
                         if (!(thrown instanceof Fault

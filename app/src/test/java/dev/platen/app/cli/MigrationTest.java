@@ -52,6 +52,9 @@ class MigrationTest {
     @Test
     void convertsEachFormOfApplicationAndListsTheRest() throws IOException {
         repo.write("values/a.yaml", "value: from-ref")
+                .write("base/app.yaml", application("patched", "source: {HERE, path: chart}"))
+                .write("base/kustomization.yaml", "resources: [app.yaml]")
+                .write("overlay/kustomization.yaml", "{resources: [../base], namePrefix: eu-}")
                 .write(
                         "argo/set.yaml",
                         "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: many}}")
@@ -68,7 +71,7 @@ class MigrationTest {
                                                         "destination: {name: prod}, sources: [{HERE, ref: v}, {HERE, path: chart, helm: {valueFiles: [$v/values/a.yaml]}}]"),
                                                 application(
                                                         "web-staging",
-                                                        "sourceHydrator: {drySource: {HERE, path: chart}, syncSource: {targetBranch: environments/staging, path: apps/web}, hydrateTo: {targetBranch: environments/staging-next}}"),
+                                                        "sourceHydrator: {drySource: {HERE, path: chart, helm: {parameters: [{name: value, value: $ARGOCD_APP_NAME}]}}, syncSource: {targetBranch: environments/staging, path: apps/web}, hydrateTo: {targetBranch: environments/staging-next}}"),
                                                 application(
                                                         "remote",
                                                         "destination: {name: prod}, source: {repoURL: 'http://127.0.0.1:9', chart: c, targetRevision: 1.30}"),
@@ -85,17 +88,18 @@ class MigrationTest {
         assertThat(init.err())
                 .contains(
                         "ApplicationSet many",
+                        "(Application patched): the kustomization in 'overlay' may edit it",
                         "did you mean 'valueFiles'",
                         "(Application lost): ",
                         "not tried: prod/remote: it needs the network");
         assertThat(Files.readString(repo.root().resolve("platen.yaml")))
-                .contains("targetRevision: \"1.30\"", "# - name: lost")
+                .contains("branch: environments/staging-next", "targetRevision: \"1.30\"", "# - name: lost")
                 .doesNotContain("git.example.com");
         assertThat(folders())
                 .containsExactly(
-                        "env/prod:plain", "env/prod:multi", "env/prod:remote", "environments/staging-next:apps/web");
+                        "env/prod:plain", "env/prod:multi", "env/prod:remote", "environments/staging:apps/web");
         assertThat(platen("render", "--app", "multi").out()).contains("from-ref");
-        assertThat(platen("render", "--app", "web").out()).contains("name: web-staging");
+        assertThat(platen("render", "--app", "web").out()).contains("name: web-staging", "value: \"web-staging\"");
         assertThat(platen("init").status()).isEqualTo(2);
     }
 

@@ -54,7 +54,8 @@ class ClusterIT {
                 assertThat(site.target.read("prod", "shop/configmap-shop.yaml")).contains("pushed");
                 assertThat(worker.renders()).isEqualTo(2);
                 assertThat(temp.resolve("front")).doesNotExist();
-                assertThat(temp.resolve("worker/mirrors/shop").toFile().list()).containsExactly("source");
+                assertThat(temp.resolve("worker/mirrors/shop").toFile().list())
+                        .containsOnly("source", "preview-source");
             }
             assertThat(front.webhook("shop")).isEqualTo(503);
             assertThat(front.log()).doesNotContain("marker");

@@ -65,12 +65,13 @@ public final class Publisher {
     }
 
     /**
-     * Saves a fetch in the usual case, where the branch is as this publisher left it. Only a commit that the remote takes
-     * proves that, so anything else is left to a fresh look.
+     * Saves a fetch in the usual case, where the branch is as this publisher left it. Only a commit and a note that the remote takes
+     * together prove that, so anything else is left to a fresh look.
      */
     private Optional<BranchOutcome> publishAsLastSeen(Plan plan, Plan.Branch branch, Map<AppId, Received> results) {
         String ref = Constants.R_HEADS + branch.name();
         if (isFresh
+                || !pusher.isAtomic()
                 || !refs.containsKey(ref)
                 || !branch.head().equals(Optional.of(refs.get(ref).name()))) {
             return Optional.empty();

@@ -27,6 +27,7 @@ final class Pusher {
     record Move(String ref, Optional<RevCommit> from, ObjectId to) {}
 
     private final Mirror mirror;
+    private boolean atomic;
 
     Pusher(Mirror mirror) {
         this.mirror = mirror;
@@ -39,14 +40,22 @@ final class Pusher {
      */
     Optional<String> push(List<Move> moves) {
         try {
-            return send(moves);
+            Optional<String> trouble = send(moves);
+            atomic |= moves.size() > 1 && trouble.isEmpty();
+            return trouble;
         } catch (IOException e) {
             if (e instanceof TransportException
                     && String.valueOf(e.getMessage()).contains(JGitText.get().atomicPushNotSupported)) {
+                atomic = false;
                 return push(moves.subList(0, 1)).or(() -> push(moves.subList(1, moves.size())));
             }
             return Optional.of(mirror.describe(e));
         }
+    }
+
+    /** Whether the server has shown that it takes several moves at once. */
+    boolean isAtomic() {
+        return atomic;
     }
 
     private Optional<String> send(List<Move> moves) throws IOException {

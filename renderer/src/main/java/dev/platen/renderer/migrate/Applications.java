@@ -4,17 +4,20 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.platen.core.git.GitTree;
+import dev.platen.core.record.Fault;
 import dev.platen.renderer.config.Field;
 import dev.platen.renderer.config.RepoFiles;
 import dev.platen.renderer.config.SourceSettings;
 import dev.platen.renderer.kustomize.Build;
 import dev.platen.renderer.plan.SourceRepo;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 
 /** Converts Argo CD's Applications. */
-record Applications(Survey survey, SourceRepo repo) {
+record Applications(Survey survey, Map<String, String> editors, SourceRepo repo) {
 
     static final String GROUP = "argoproj.io";
 
@@ -35,6 +38,11 @@ record Applications(Survey survey, SourceRepo repo) {
 
     /** A hydrated app keeps its branch and folder, so that {@code adopt} takes them over. */
     Candidate convert(Survey.Found found) {
+        if (editors.containsKey(found.file())) {
+            throw Fault.user(
+                    "%s: the kustomization in '%s' may edit it; build that into a file, and run init again",
+                    found.origin(), editors.get(found.file()));
+        }
         Spec spec = found.object().field("spec").as(Spec.class);
         String name = found.object().name();
         Candidate.Target target = target(spec, found.folder());
@@ -82,10 +90,14 @@ record Applications(Survey survey, SourceRepo repo) {
                 .orElse(Candidate.Target.DEFAULT);
     }
 
-    /** {@code release} is the name that Helm was given, if the app's is now another. */
+    /** {@code release} is the Application's name, if the app's is now another. */
     private ObjectNode source(Field field, Optional<String> release) {
         SourceSettings settings = field.as(SourceSettings.class);
-        ObjectNode source = field.object();
+        var source = (ObjectNode) field.node()
+                .withText(text -> release.map(name -> text.replaceAll(
+                                "\\$(\\{ARGOCD_APP_NAME}|ARGOCD_APP_NAME\\b)", Matcher.quoteReplacement(name)))
+                        .orElse(text))
+                .json();
         settings.targetRevision().ifPresent(revision -> source.put("targetRevision", revision));
         boolean local = settings.chart().isEmpty()
                 && settings.repoURL().map(repo::goesBy).orElse(true);
@@ -96,6 +108,10 @@ record Applications(Survey survey, SourceRepo repo) {
                             : List.of("repoURL"));
         }
         String folder = RepoFiles.resolve("", settings.path().orElse(""));
+        release.filter(name -> local && survey.has(folder, List.of(".argocd-source-" + name + ".yaml")))
+                .ifPresent(name -> {
+                    throw field.error("the app takes its folder's name, and would lose .argocd-source-%s.yaml", name);
+                });
         boolean helm = settings.helm().isPresent()
                 || settings.chart().isPresent()
                 || (local

@@ -20,6 +20,9 @@ record Controllers(Survey survey, boolean expand) {
         if (found.object().name().equals("flux-system")) {
             throw Fault.user("%s: it installs Flux itself", found.origin());
         }
+        if (found.spec().path("suspend").asBoolean()) {
+            throw Fault.user("%s: it is suspended", found.origin());
+        }
         // The whole cluster's folder, for an ArtifactGenerator or a source that lies beside it.
         String folder = Candidate.homeOf(found.folder()).orElse(found.folder());
         ObjectNode settings = Candidate.sourceAt(folder);

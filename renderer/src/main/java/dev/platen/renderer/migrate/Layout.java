@@ -2,7 +2,6 @@ package dev.platen.renderer.migrate;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
@@ -11,7 +10,6 @@ import dev.platen.core.git.GitTree;
 import dev.platen.core.record.AppId;
 import dev.platen.renderer.kustomize.Build;
 import dev.platen.renderer.source.helmfile.HelmfileSource;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,7 +22,6 @@ import java.util.stream.Stream;
 record Layout(Survey survey) {
 
     private static final List<String> CHART = List.of("Chart.yaml");
-    private static final List<String> USES = List.of("resources", "bases", "components");
 
     List<Candidate> candidates() {
         SortedSet<String> folders =
@@ -38,7 +35,7 @@ record Layout(Survey survey) {
         List<String> wholeOwners = owners.stream()
                 .filter(folder -> !survey.has(folder, Build.FILE_NAMES))
                 .toList();
-        Set<String> used = owners.stream().flatMap(this::usedBy).collect(toSet());
+        Set<String> used = owners.stream().flatMap(survey::usedBy).collect(toSet());
         Stream<String> plain = Stream.concat(
                         survey.objects.stream().map(Survey.Found::file),
                         survey.files.keySet().stream().filter(file -> file.endsWith(".jsonnet")))
@@ -82,32 +79,7 @@ record Layout(Survey survey) {
                         .path("type")
                         .asText()
                         .equals("library")
-                || kustomization(folder)
+                || survey.kustomization(folder)
                         .anyMatch(file -> file.path("kind").asText().equals("Component"));
-    }
-
-    private Stream<String> usedBy(String folder) {
-        Stream<String> dependencies =
-                survey
-                        .yaml(GitTree.join(folder, CHART.get(0)))
-                        .path("dependencies")
-                        .findValuesAsText("repository")
-                        .stream()
-                        .filter(repository -> repository.startsWith("file://"))
-                        .map(repository -> repository.substring("file://".length()));
-        return Stream.concat(
-                        dependencies,
-                        kustomization(folder)
-                                .flatMap(file -> USES.stream()
-                                        .flatMap(key -> file.path(key).valueStream()))
-                                .map(JsonNode::asText))
-                .map(path -> Path.of(folder)
-                        .resolve(path.replace('\0', ' '))
-                        .normalize()
-                        .toString());
-    }
-
-    private Stream<JsonNode> kustomization(String folder) {
-        return Build.FILE_NAMES.stream().map(name -> survey.yaml(GitTree.join(folder, name)));
     }
 }

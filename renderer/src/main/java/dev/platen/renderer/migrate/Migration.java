@@ -36,7 +36,9 @@ public final class Migration {
         var controllers = new Controllers(survey, expand);
         survey.all(Applications.GROUP, "ApplicationSet")
                 .forEach(set -> unconverted.add(set.origin() + ": Platen has no generators; list its apps"));
-        convert(survey.all(Applications.GROUP, "Application"), new Applications(survey, repo)::convert);
+        convert(
+                survey.all(Applications.GROUP, "Application"),
+                new Applications(survey, survey.edited(), repo)::convert);
         convert(survey.all(Controllers.FLUX, "Kustomization"), controllers::kustomization);
         convert(survey.all(Controllers.GIANT_SWARM, "App"), controllers::app);
         if (apps.isEmpty()) {

@@ -4,15 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.graph.Traverser;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.manifest.Manifests;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.manifest.YamlNode;
 import dev.platen.core.record.Fault;
 import dev.platen.renderer.cluster.Declared;
+import dev.platen.renderer.kustomize.Build;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -24,7 +29,8 @@ import java.util.stream.Stream;
 final class Survey {
 
     private static final Pattern DECLARES_APPS =
-            Pattern.compile("(?m)^kind: *[\"']?(Application|ApplicationSet|App)[\"']? *$");
+            Pattern.compile("(?m)^kind: *[\"']?(Application|ApplicationSet|App)[\"']? *(#.*)?$");
+    private static final List<String> USES = List.of("resources", "bases", "components");
 
     record Found(String file, Declared object) {
 
@@ -48,7 +54,9 @@ final class Survey {
     Survey(GitTree tree, Consumer<String> unconverted) {
         this.tree = tree;
         list(tree.root());
-        files.keySet().stream().filter(file -> file.matches(".*\\.ya?ml")).forEach(file -> read(file, unconverted));
+        files.keySet().stream()
+                .filter(file -> file.matches(".*\\.(ya?ml|json)"))
+                .forEach(file -> read(file, unconverted));
     }
 
     Stream<Found> all(String group, String kind) {
@@ -68,6 +76,46 @@ final class Survey {
         } catch (Fault unreadable) {
             return MissingNode.getInstance();
         }
+    }
+
+    /** Its possible files, of which at most one is there. */
+    Stream<JsonNode> kustomization(String folder) {
+        return Build.FILE_NAMES.stream().map(name -> yaml(GitTree.join(folder, name)));
+    }
+
+    /** The paths that a folder's kustomization or chart names as its parts. */
+    Stream<String> usedBy(String folder) {
+        Stream<String> dependencies =
+                yaml(GitTree.join(folder, "Chart.yaml")).path("dependencies").findValuesAsText("repository").stream()
+                        .filter(repository -> repository.startsWith("file://"))
+                        .map(repository -> repository.substring("file://".length()));
+        return Stream.concat(
+                        dependencies,
+                        kustomization(folder)
+                                .flatMap(file -> USES.stream()
+                                        .flatMap(key -> file.path(key).valueStream()))
+                                .map(JsonNode::asText))
+                .map(path -> Path.of(folder)
+                        .resolve(path.replace('\0', ' '))
+                        .normalize()
+                        .toString());
+    }
+
+    /** Each path that a kustomization reaches and may edit, and that kustomization's folder. */
+    Map<String, String> edited() {
+        Map<String, String> editors = new HashMap<>();
+        files.keySet().stream()
+                .map(GitTree::parent)
+                .distinct()
+                .filter(folder -> kustomization(folder)
+                        .flatMap(JsonNode::propertyStream)
+                        .anyMatch(key -> key.getKey()
+                                .matches("patches.*|replacements|components|transformers|name(Pre|Suf)fix")))
+                .forEach(folder -> Traverser.<String>forGraph(
+                                path -> usedBy(path).toList())
+                        .breadthFirst(folder)
+                        .forEach(path -> editors.putIfAbsent(path, folder)));
+        return editors;
     }
 
     static boolean isIn(String folder, String above) {

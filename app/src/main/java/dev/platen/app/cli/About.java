@@ -2,7 +2,6 @@ package dev.platen.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Lists;
 import com.google.common.io.Resources;
 import dev.platen.app.settings.Settings;
 import dev.platen.app.settings.ToolSettings;
@@ -10,19 +9,23 @@ import dev.platen.core.record.Fault;
 import dev.platen.core.record.RenderOptions;
 import dev.platen.renderer.tool.Toolbox;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine.IVersionProvider;
+import java.util.Map;
 
 /** Platen's version, and those of the tools that it would run. */
-final class Versions implements IVersionProvider {
+final class About {
 
-    @Override
-    public String[] getVersion() throws IOException {
-        List<String> lines = Lists.newArrayList("platen "
-                + Resources.toString(Resources.getResource(Versions.class, "/version.txt"), UTF_8)
-                        .strip());
+    private About() {}
+
+    static List<String> lines(Map<String, String> variables) {
+        List<String> lines = new ArrayList<>();
         try (var scratch = new Scratch()) {
-            Toolbox toolbox = scratch.setup(ToolSettings.read(Settings.of(System.getenv())), RenderOptions.DEFAULT)
+            lines.add("platen "
+                    + Resources.toString(Resources.getResource(About.class, "/version.txt"), UTF_8)
+                            .strip());
+            Toolbox toolbox = scratch.setup(ToolSettings.read(Settings.of(variables)), RenderOptions.DEFAULT)
                     .toolbox();
             for (String name : List.of(Toolbox.HELM, Toolbox.HELMFILE, Toolbox.KUSTOMIZE)) {
                 try {
@@ -31,7 +34,9 @@ final class Versions implements IVersionProvider {
                     lines.add(missing.failure().message());
                 }
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        return lines.toArray(String[]::new);
+        return lines;
     }
 }
