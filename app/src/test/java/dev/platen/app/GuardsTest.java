@@ -245,4 +245,13 @@ class GuardsTest {
                 .isEmpty();
         assertThat(rig.target.files("prod")).doesNotContain("shop/extra.yaml");
     }
+
+    @Test
+    void aFileTooLargeToReadIsDriftAndStopsNoOtherApp() {
+        rig.target.push("prod", clone -> clone.write("shop/dump.yaml", "#".repeat(101 << 20)));
+        set("db", "2");
+        var run = rig.push();
+        assertThat(run.warnings()).singleElement().asString().startsWith("drift: prod/shop");
+        assertThat(Rig.outcomes(run)).containsExactly("Published prod/db");
+    }
 }

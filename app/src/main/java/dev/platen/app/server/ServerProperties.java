@@ -46,8 +46,7 @@ final class ServerProperties {
                     }
                 });
         // Kafka deals partitions out in the order of these ids. With one order for both topics of jobs, a merge finds
-        // its
-        // preview's renders.
+        // its preview's renders.
         String process = settings.kafka().getOrDefault("client.id", "platen") + "-" + Ids.next();
         CHANNELS.forEach((role, topic) -> properties.putAll(channel(
                 role.toString(), roles.contains(role), cluster.nameOf(topic), cluster.group(role), process, embedded)));

@@ -4,6 +4,7 @@ import static dev.platen.app.bench.Programs.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -20,7 +21,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -115,7 +115,7 @@ final class Deployment implements AutoCloseable {
         try (Git git = Git.open(repo.source().toFile())) {
             tip = git.getRepository().resolve("main").name();
         }
-        until(() -> api("runs?limit=1").at("/items/0/commit").asText().equals(tip), 20);
+        until(() -> api("runs?limit=1").at("/items/0/commit").asText().equals(tip), 10);
         JsonNode last = api("runs?limit=1").at("/items/0");
         if (last.path("failed").asInt() > 0 || last.path("problem").asBoolean()) {
             throw new IOException("the run failed: " + last);
@@ -189,13 +189,14 @@ final class Deployment implements AutoCloseable {
         boolean holds() throws IOException, InterruptedException;
     }
 
+    /** Asks less often as the wait grows long, since asking takes the cores from what is being timed. */
     private void until(Condition condition, int pauseMillis) throws IOException, InterruptedException {
-        Instant deadline = Instant.now().plus(PATIENCE);
+        var waited = Stopwatch.createStarted();
         while (!condition.holds()) {
-            if (Instant.now().isAfter(deadline) || !processes.stream().allMatch(Process::isAlive)) {
+            if (waited.elapsed().compareTo(PATIENCE) > 0 || !processes.stream().allMatch(Process::isAlive)) {
                 throw new IOException("Platen has stopped or stalled; see the logs in " + folder);
             }
-            Thread.sleep(pauseMillis);
+            Thread.sleep(waited.elapsed().toSeconds() < 2 ? pauseMillis : 500);
         }
     }
 }

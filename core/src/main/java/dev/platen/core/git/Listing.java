@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** One folder's entries. To find a few names among thousands, a scan is much quicker than decoding them all. */
 final class Listing {
 
-    private static final int SCANS = 4;
+    private static final int SCANS = 16;
 
     private final String path;
     private final byte[] raw;

@@ -9,6 +9,7 @@ import com.google.common.collect.Maps;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.record.AppMetadata;
 import dev.platen.core.record.Failure;
+import dev.platen.core.record.Fault;
 import dev.platen.core.record.Folder;
 import dev.platen.core.record.Json;
 import dev.platen.core.record.Pipeline;
@@ -91,9 +92,13 @@ public final class PublishedTree {
     /** Whether someone has changed the folder since its receipt was written. */
     public boolean hasDrifted(Receipt receipt) {
         ObjectId id = tree.entry(receipt.folder()).orElseThrow().id();
-        return !DIGESTS.asMap()
-                .computeIfAbsent(id, any -> read(receipt.folder()).digest())
-                .equals(receipt.output());
+        try {
+            return !DIGESTS.asMap()
+                    .computeIfAbsent(id, any -> read(receipt.folder()).digest())
+                    .equals(receipt.output());
+        } catch (Fault nothingThatPlatenWrites) {
+            return true;
+        }
     }
 
     /** Whether {@code folder} has exactly these manifests, beside its receipt. */

@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.eclipse.jgit.lib.FileMode;
 import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.Repository;
@@ -29,7 +28,17 @@ public final class TreeMemo<K, V> {
     private static final int MASK = (1 << 22) - 1;
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Kept<V>(V value, int[] footprint) {}
+    private record Kept<V>(V value, int[] footprint) {
+
+        boolean touches(BitSet paths) {
+            for (int path : footprint) {
+                if (paths.get(path)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
 
     private final Map<K, Kept<V>> kept = new HashMap<>();
     private ObjectId current = ObjectId.zeroId();
@@ -59,8 +68,7 @@ public final class TreeMemo<K, V> {
         if (!kept.isEmpty() && !next.equals(current)) {
             try {
                 BitSet changed = changes(tree.repository(), current, next);
-                kept.values()
-                        .removeIf(answer -> IntStream.of(answer.footprint()).anyMatch(changed::get));
+                kept.values().removeIf(answer -> answer.touches(changed));
             } catch (IOException goneSinceAForcePush) {
                 kept.clear();
             }

@@ -19,7 +19,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.zip.Deflater;
 import org.eclipse.jgit.internal.storage.file.FileRepository;
+import org.eclipse.jgit.internal.storage.file.PackInserter;
 import org.eclipse.jgit.lib.CommitBuilder;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.ObjectId;
@@ -76,8 +78,10 @@ final class Attempt {
 
         List<Pusher.Move> moves = new ArrayList<>();
         // One pack for all of a commit's objects is several times quicker than a file for each.
-        try (ObjectInserter inserter =
+        try (PackInserter inserter =
                 ((FileRepository) repository).getObjectDatabase().newPackInserter()) {
+            // A large tree is mostly ids, which no effort makes smaller.
+            inserter.setCompressionLevel(Deflater.BEST_SPEED);
             Optional<RevCommit> commit = landed;
             if (landed.isEmpty() && !changes.isEmpty()) {
                 commit = Optional.of(commit(inserter, parent, changes));

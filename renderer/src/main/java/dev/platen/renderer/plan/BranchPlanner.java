@@ -1,13 +1,11 @@
 package dev.platen.renderer.plan;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.platen.core.git.EnvironmentRepo;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.Mark;
-import dev.platen.core.git.PublishedTree;
 import dev.platen.core.record.AppId;
 import dev.platen.core.record.Failure;
 import dev.platen.core.record.Pipeline;
@@ -21,12 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.revwalk.RevCommit;
 
 /** Finds the apps of one branch that differ from their receipts, and the folders that no app claims any more. */
 final class BranchPlanner {
@@ -37,30 +32,21 @@ final class BranchPlanner {
     private final Memory memory;
     private final Revisions revisions;
     private final Explainer explainer;
-    private final Optional<RevCommit> head;
     private final Optional<Mark.Writer> base;
-    private final PublishedTree tree;
-    private final SortedMap<String, Receipt> receipts;
+    private final Holdings holdings;
+    private final Map<String, Receipt> receipts;
     private final List<Environment> environments;
 
-    BranchPlanner(
-            Pipeline pipeline,
-            String branch,
-            EnvironmentRepo published,
-            Snapshot snapshot,
-            Memory memory,
-            Revisions revisions,
-            Explainer explainer) {
-        this.revisions = revisions;
-        this.explainer = explainer;
-        this.pipeline = pipeline;
+    BranchPlanner(Planner planner, String branch, EnvironmentRepo published, Snapshot snapshot, Explainer explainer) {
+        this.pipeline = planner.pipeline;
         this.branch = branch;
         this.snapshot = snapshot;
-        this.memory = memory;
-        this.head = published.head(branch);
+        this.memory = planner.memory;
+        this.revisions = planner.revisions;
+        this.explainer = explainer;
         this.base = published.base(branch).map(Mark::platen);
-        this.tree = published.tree(head, pipeline);
-        this.receipts = tree.receipts();
+        this.holdings = planner.holdings(published, branch);
+        this.receipts = holdings.receipts();
         this.environments = snapshot.config().environments().stream()
                 .filter(environment -> environment.branch().equals(branch))
                 .toList();
@@ -88,7 +74,7 @@ final class BranchPlanner {
                         unclaimed.getOrDefault(Optional.of(environment.name()), List.of()),
                         warn))
                 .toList();
-        return new Plan.Branch(branch, head.map(ObjectId::name), base.map(Mark.Writer::run), planned);
+        return new Plan.Branch(branch, holdings.head(), base.map(Mark.Writer::run), planned);
     }
 
     private Plan.Environment plan(
@@ -99,9 +85,7 @@ final class BranchPlanner {
         for (App app : apps) {
             Optional<Plan.Task> task = task(app);
             task.ifPresent(changes::add);
-            if (task.isEmpty()
-                    && !memory.isPaused(Scope.of(app.id()))
-                    && tree.hasDrifted(requireNonNull(receipts.get(app.folder())))) {
+            if (task.isEmpty() && holdings.drifted().contains(app.folder()) && !memory.isPaused(Scope.of(app.id()))) {
                 warn.accept("drift: %s was edited on the branch %s; 'platen refresh' repairs it"
                         .formatted(app.id(), branch));
             }
@@ -160,8 +144,9 @@ final class BranchPlanner {
 
     private Optional<Plan.Task> task(App app) {
         Optional<Receipt> receipt = Optional.ofNullable(receipts.get(app.folder()));
-        Optional<Failure> obstacle =
-                otherOwner().or(() -> receipt.isPresent() ? Optional.empty() : tree.obstacle(app.folder()));
+        Optional<Failure> obstacle = otherOwner()
+                .or(() ->
+                        receipt.isPresent() ? Optional.empty() : holdings.tree().obstacle(app.folder()));
         if (obstacle.isPresent()) {
             return Optional.of(new Plan.Fail(app.id(), app.folder(), obstacle.get()));
         }

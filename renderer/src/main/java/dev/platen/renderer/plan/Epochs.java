@@ -4,13 +4,10 @@ import dev.platen.core.record.AppId;
 import dev.platen.core.record.Event;
 import dev.platen.core.record.Job;
 import dev.platen.core.record.Scope;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The last refresh of each app, be it of the app, its environment or its pipeline. */
 final class Epochs {
@@ -34,11 +31,15 @@ final class Epochs {
     }
 
     synchronized Optional<Epoch> of(AppId app) {
-        return Stream.of(Optional.of(app.environment()), Optional.<String>empty())
-                .flatMap(environment -> Stream.of(
-                        new Scope(environment, Optional.of(app.name())), new Scope(environment, Optional.empty())))
-                .map(latest::get)
-                .filter(Objects::nonNull)
-                .max(Comparator.comparingLong(Epoch::order));
+        Epoch newest = null;
+        for (Optional<String> environment : List.of(Optional.of(app.environment()), Optional.<String>empty())) {
+            for (Optional<String> name : List.of(Optional.of(app.name()), Optional.<String>empty())) {
+                Epoch epoch = latest.get(new Scope(environment, name));
+                if (epoch != null && (newest == null || epoch.order() > newest.order())) {
+                    newest = epoch;
+                }
+            }
+        }
+        return Optional.ofNullable(newest);
     }
 }

@@ -18,6 +18,7 @@ import dev.platen.renderer.config.App;
 import dev.platen.renderer.config.Config;
 import dev.platen.renderer.config.Environment;
 import dev.platen.renderer.source.Setup;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,9 +39,11 @@ public final class Planner {
     final Mirror target;
     final Setup setup;
     final Memory memory = new Memory();
+    final Revisions revisions = new Revisions();
     private final Mirror source;
     private final Snapshots snapshots;
-    private final Revisions revisions = new Revisions();
+
+    private final Map<String, Holdings> holdings = new HashMap<>();
     private Optional<Snapshot> previous = Optional.empty();
 
     public Planner(Pipeline pipeline, Mirror source, Mirror target, Setup setup) {
@@ -83,13 +86,22 @@ public final class Planner {
                 draft.warnings);
     }
 
-    /** Fetches what the last run pushed, so that the next need not. */
+    /** Fetches and reads what the last run pushed, so that the next need not. */
     void getReady() {
-        try {
-            target.fetch();
-        } catch (Fault unreadable) {
+        try (var published = new EnvironmentRepo(target.repository(), target.fetch())) {
+            List.copyOf(holdings.keySet()).forEach(branch -> holdings(published, branch));
+        } catch (Fault | UncheckedIOException unreadable) {
             // The next plan will say so.
         }
+    }
+
+    Holdings holdings(EnvironmentRepo published, String branch) {
+        Optional<RevCommit> head = published.head(branch);
+        return holdings.compute(
+                branch,
+                (name, kept) -> kept != null && kept.head().equals(head.map(ObjectId::name))
+                        ? kept
+                        : Holdings.of(head, published.tree(head, pipeline)));
     }
 
     /** Whether both repos are still as {@code run} left them. It fetches nothing. */
@@ -163,9 +175,10 @@ public final class Planner {
             var explainer = new Explainer(() -> memory.lastCommit()
                     .flatMap(last ->
                             previous.filter(kept -> kept.commit().equals(last)).or(() -> snapshot.earlier(last))));
+            holdings.keySet().retainAll(names);
             List<Plan.Branch> planned = names.stream()
-                    .map(name -> new BranchPlanner(pipeline, name, published, snapshot, memory, revisions, explainer)
-                            .plan(warnings::add))
+                    .map(name ->
+                            new BranchPlanner(Planner.this, name, published, snapshot, explainer).plan(warnings::add))
                     .toList();
             published.branches().stream()
                     .filter(name -> !names.contains(name) && published.wasWrittenBy(pipeline, name))
