@@ -147,6 +147,17 @@ class MigrationTest {
     }
 
     @Test
+    void namesAFolderThatMayBeAnAppThoughAnotherUsesIt() {
+        repo.write("guestbook/kustomization.yaml", "resources: [map.yaml]")
+                .write("guestbook/map.yaml", configMap("guestbook", "1"))
+                .write("hooks/kustomization.yaml", "resources: [../guestbook]");
+
+        assertThat(platen("init").err())
+                .isEqualTo("not converted: guestbook: hooks uses it; add it if it is also an app of its own\n");
+        assertThat(folders()).containsExactly("env/default:chart", "env/default:hooks");
+    }
+
+    @Test
     void writesNothingForARepoWithNoApps() {
         repo.delete("chart");
 

@@ -1,7 +1,5 @@
 package dev.platen.renderer.migrate;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
@@ -10,11 +8,14 @@ import dev.platen.core.git.GitTree;
 import dev.platen.core.record.AppId;
 import dev.platen.renderer.kustomize.Build;
 import dev.platen.renderer.source.helmfile.HelmfileSource;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -23,7 +24,8 @@ record Layout(Survey survey) {
 
     private static final List<String> CHART = List.of("Chart.yaml");
 
-    List<Candidate> candidates() {
+    /** @param unconverted hears of each folder that could be an app, were it not used */
+    List<Candidate> candidates(Consumer<String> unconverted) {
         SortedSet<String> folders =
                 survey.files.keySet().stream().map(GitTree::parent).collect(Collectors.toCollection(TreeSet::new));
         Set<String> tooled = Sets.filter(
@@ -35,19 +37,24 @@ record Layout(Survey survey) {
         List<String> wholeOwners = owners.stream()
                 .filter(folder -> !survey.has(folder, Build.FILE_NAMES))
                 .toList();
-        Set<String> used = owners.stream().flatMap(survey::usedBy).collect(toSet());
+        Map<String, String> users = new HashMap<>();
+        owners.forEach(owner -> survey.usedBy(owner).forEach(path -> users.putIfAbsent(path, owner)));
+        List<String> standalone = owners.stream()
+                .filter(folder -> !isPart(folder))
+                .filter(folder ->
+                        wholeOwners.stream().noneMatch(owner -> !owner.equals(folder) && Survey.isIn(folder, owner)))
+                .toList();
+        standalone.stream()
+                .filter(folder -> users.containsKey(folder) && !folder.matches("(.*/)?bases?(/.*)?"))
+                .forEach(folder -> unconverted.accept(
+                        "%s: %s uses it; add it if it is also an app of its own".formatted(folder, users.get(folder))));
         Stream<String> plain = Stream.concat(
                         survey.objects.stream().map(Survey.Found::file),
                         survey.files.keySet().stream().filter(file -> file.endsWith(".jsonnet")))
-                .filter(file -> !used.contains(file))
+                .filter(file -> !users.containsKey(file))
                 .map(GitTree::parent)
                 .filter(folder -> owners.stream().noneMatch(owner -> Survey.isIn(folder, owner)));
-        List<String> apps = Stream.concat(
-                        owners.stream()
-                                .filter(folder -> !used.contains(folder) && !isPart(folder))
-                                .filter(folder -> wholeOwners.stream()
-                                        .noneMatch(owner -> !owner.equals(folder) && Survey.isIn(folder, owner))),
-                        plain)
+        List<String> apps = Stream.concat(standalone.stream().filter(folder -> !users.containsKey(folder)), plain)
                 .distinct()
                 .sorted()
                 .toList();

@@ -42,7 +42,7 @@ public final class Migration {
         convert(survey.all(Controllers.FLUX, "Kustomization"), controllers::kustomization);
         convert(survey.all(Controllers.GIANT_SWARM, "App"), controllers::app);
         if (apps.isEmpty()) {
-            new Layout(survey).candidates().forEach(this::add);
+            new Layout(survey).candidates(unconverted::add).forEach(this::add);
         }
     }
 
