@@ -5,32 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Stopwatch;
 import dev.platen.app.broker.EmbeddedBroker;
 import dev.platen.app.server.DataFolder;
-import dev.platen.core.record.AppId;
-import dev.platen.core.record.AppMetadata;
-import dev.platen.core.record.AppOutcome;
-import dev.platen.core.record.BranchOutcome;
-import dev.platen.core.record.Event;
-import dev.platen.core.record.Ids;
-import dev.platen.core.record.Position;
-import dev.platen.core.record.Run;
-import dev.platen.core.record.SourceCommit;
 import dev.platen.core.testing.Shell;
-import dev.platen.core.topic.Cluster;
-import dev.platen.core.topic.Topic;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -45,7 +27,7 @@ class ScaleCheck {
         var site = new Site(temp);
         site.settings.put("platen.topics.prefix", "platen.");
         try (var broker = new EmbeddedBroker(DataFolder.kafka(temp.resolve("broker")), Map.of())) {
-            fill(broker.address());
+            new MadeUpLedger(RUNS, APPS).writeTo(broker.address());
             try (ServerProcess console = site.start("console", "--roles", "console", "--kafka", broker.address())) {
                 Stopwatch start = Stopwatch.createStarted();
                 console.ready();
@@ -87,63 +69,5 @@ class ScaleCheck {
         }
         Collections.sort(times);
         System.out.println(path + ", median: " + times.get(TRIES / 2).toMillis() + " ms");
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // A lost record shows in the count.
-    private static void fill(String address) {
-        new Cluster(Map.of("bootstrap.servers", address), new Cluster.Topics("platen.", 6, Optional.empty()))
-                .createTopics();
-        Map<String, Object> settings = Map.of(
-                "bootstrap.servers",
-                address,
-                "batch.size",
-                1 << 19,
-                "linger.ms",
-                50,
-                "max.request.size",
-                Topic.MAX_RECORD_BYTES);
-        try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new ByteArraySerializer())) {
-            IntStream.range(0, RUNS)
-                    .forEach(i ->
-                            producer.send(new ProducerRecord<>("platen.ledger", "shop", Topic.LEDGER.encode(run(i)))));
-        }
-    }
-
-    /** The first publishes every app, and each later one a single app. */
-    private static Run run(int number) {
-        Instant at = Instant.parse("2026-01-01T00:00:00Z").plusSeconds(60L * number);
-        String id = Ids.sha256("" + number);
-        String commit = id.substring(0, 40);
-        List<BranchOutcome> branches = new ArrayList<>();
-        for (String environment : List.of("staging", "prod")) {
-            List<AppOutcome> outcomes = (number == 0 ? IntStream.range(0, APPS) : IntStream.of(number % APPS))
-                    .filter(app -> (app % 2 == 1) == environment.equals("prod"))
-                    .mapToObj(app -> "app-" + app / 2)
-                    .<AppOutcome>map(app -> new AppOutcome.Published(
-                            new AppId(environment, app), app, id, id, new Position(0, number), List.of()))
-                    .toList();
-            var made = new BranchOutcome.Commit(commit, "x".repeat(500), Map.of(AppMetadata.FILE, "x".repeat(250)));
-            branches.add(new BranchOutcome.Landed(
-                    environment,
-                    Optional.of(commit),
-                    Optional.of(made).filter(any -> !outcomes.isEmpty()),
-                    Optional.of("x".repeat(130)),
-                    Optional.empty(),
-                    List.of(new BranchOutcome.Environment(
-                            environment, "", APPS / 2 - outcomes.size(), false, outcomes))));
-        }
-        return new Run(
-                "shop",
-                "%021x".formatted(number),
-                at,
-                at,
-                new Position(0, number),
-                List.of(new Event(id, "shop", at, "sender", new Event.Push("github", Optional.of(id)))),
-                Optional.of(new SourceCommit(
-                        "url", commit, "Author", "author@example.com", at, "Change " + number, Optional.empty())),
-                Map.of("refs/heads/main", commit),
-                Optional.empty(),
-                branches,
-                List.of());
     }
 }

@@ -12,10 +12,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Replays the ledger topic, then follows it, on a thread of its own. */
 public final class LedgerFeed implements Ledger, AutoCloseable {
 
+    private static final Logger LOG = LoggerFactory.getLogger(LedgerFeed.class);
     private static final Duration POLL = Duration.ofMillis(200);
 
     private final Cluster cluster;
@@ -108,7 +111,7 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
             Topic.LEDGER
                     .read(record)
                     .filter(firstCopies)
-                    .ifPresent(run -> readers.forEach(reader -> reader.accept(run, position)));
+                    .ifPresent(run -> readers.forEach(reader -> hand(run, position, reader)));
         }
         Map<Integer, Long> positions =
                 consumer.assignment().stream().collect(toMap(TopicPartition::partition, consumer::position));
@@ -117,5 +120,14 @@ public final class LedgerFeed implements Ledger, AutoCloseable {
             reached.notifyAll();
         }
         return null;
+    }
+
+    /** The consumer has moved past the whole batch, so one reader's error must cost nobody another run. */
+    private static void hand(Run run, Position position, BiConsumer<Run, Position> reader) {
+        try {
+            reader.accept(run, position);
+        } catch (RuntimeException e) {
+            LOG.error("Cannot follow run {}", run.id(), e);
+        }
     }
 }
