@@ -228,15 +228,10 @@ public final class Benchmark implements Callable<Integer> {
     private static void workers(Path root) throws IOException, InterruptedException {
         var repo = new Monorepo(root.resolve("waiting"), WAITING_APPS);
         repo.generate();
-        Path tool = Files.writeString(repo.root().resolve("tool"), """
-                #!/bin/sh
-                [ "$1" = version ] && echo v1.0.0 && exit
-                /bin/sleep 0.5
-                echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}'
-                """);
-        Files.setPosixFilePermissions(tool, PosixFilePermissions.fromString("rwx------"));
+        Path tool = repo.root().resolve("tool");
         double alone = 0;
         for (int count : List.of(1, 2, 4)) {
+            writeTool(tool, 0);
             try (var platen = new Deployment(
                     repo,
                     Ids.next(),
@@ -246,6 +241,11 @@ public final class Benchmark implements Callable<Integer> {
                         Collections.nCopies(count, "worker").toArray(String[]::new)));
                 // Only now, so that the workers have shared out the partitions.
                 platen.startApart(List.of("planner"));
+                // The first run starts the workers up: each clones, and loads its classes.
+                platen.awaitRunOf(repo);
+                writeTool(tool, 0.5);
+                repo.changeAll();
+                platen.webhook();
                 RunDetail run = platen.awaitRunOf(repo);
                 double rate = WAITING_APPS
                         * 1000
@@ -256,6 +256,16 @@ public final class Benchmark implements Callable<Integer> {
                         Prose.count(count, "worker"), rate, 100 * rate / alone / count);
             }
         }
+    }
+
+    private static void writeTool(Path file, double seconds) throws IOException {
+        Files.writeString(file, """
+                #!/bin/sh
+                [ "$1" = version ] && echo v1.0.0 && exit
+                /bin/sleep %s
+                echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}'
+                """.formatted(seconds));
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
     }
 
     private static void compare(String title, double platen, String other, double theirs) {

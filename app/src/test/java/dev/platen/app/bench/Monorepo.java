@@ -8,6 +8,8 @@ import dev.platen.core.record.Ids;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Random;
 
 /** Three apps in five use {@code helm create}'s chart with their own values. The rest overlay one Kustomize base. */
@@ -72,13 +74,25 @@ record Monorepo(Path root, int apps) {
     String change(Random random) throws IOException, InterruptedException {
         String app = name(random.nextInt(apps) / 5 * 5);
         write("values/" + app + ".yaml", "image: {tag: t" + Ids.next() + "}\n");
-        run(work(), "git", "-c", "gc.autoDetach=false", "commit", "-m", "Ship " + app, "values/" + app + ".yaml");
-        run(work(), "git", "push", source(), "main");
+        ship("values/" + app + ".yaml");
         return app;
+    }
+
+    /** Edits the chart and the base, so that every app renders again. */
+    void changeAll() throws IOException, InterruptedException {
+        for (String shared : List.of("chart/values.yaml", "base/web.yaml")) {
+            Files.writeString(work().resolve(shared), "# " + Ids.next() + "\n", StandardOpenOption.APPEND);
+            ship(shared);
+        }
     }
 
     static String name(int number) {
         return "app-" + number;
+    }
+
+    private void ship(String path) throws IOException, InterruptedException {
+        run(work(), "git", "-c", "gc.autoDetach=false", "commit", "-m", "Change " + path, path);
+        run(work(), "git", "push", source(), "main");
     }
 
     private void write(String path, String text) throws IOException {
