@@ -4,6 +4,7 @@ import dev.platen.core.record.Fault;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -17,8 +18,13 @@ import picocli.CommandLine.ScopeType;
         footerHeading = "%nExample:%n",
         footer = "  platen demo",
         usageHelpWidth = 120,
-        scope = ScopeType.INHERIT,
-        subcommands = {
+        scope = ScopeType.INHERIT)
+public final class Platen {
+
+    static final int OK = 0;
+    static final int FAILED = 1;
+
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             InitCommand.class,
             ArgoAppsCommand.class,
@@ -34,23 +40,18 @@ import picocli.CommandLine.ScopeType;
             AuditCommand.Group.class,
             PluginCommand.class,
             KrmCommand.class,
-            CompletionCommand.class
-        })
-public final class Platen {
-
-    static final int OK = 0;
-    static final int FAILED = 1;
+            CompletionCommand.class);
 
     private final Map<String, String> variables;
 
-    Platen(Map<String, String> variables) {
+    private Platen(Map<String, String> variables) {
         this.variables = variables;
     }
 
     /** Returns 0 on success, 1 on a failed render or check, and 2 on wrong use. */
     public static int run(Map<String, String> variables, PrintWriter out, PrintWriter err, String... arguments) {
         try {
-            return new CommandLine(new Platen(variables))
+            return commands(variables, arguments)
                     .setOut(out)
                     .setErr(err)
                     .setExpandAtFiles(false)
@@ -78,6 +79,17 @@ public final class Platen {
             out.flush();
             err.flush();
         }
+    }
+
+    /** Only the command that the arguments name, if it needs no other: to describe them all takes a tenth of a second. */
+    static CommandLine commands(Map<String, String> variables, String... arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> type != CompletionCommand.class && arguments.length > 0)
+                .filter(type -> type.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        var root = new CommandLine(new Platen(variables));
+        (named.isEmpty() ? COMMANDS : named).forEach(root::addSubcommand);
+        return root;
     }
 
     Map<String, String> variables() {

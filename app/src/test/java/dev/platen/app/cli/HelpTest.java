@@ -17,14 +17,14 @@ class HelpTest {
 
     @Test
     void everyCommandHasAnExampleThatParses() {
-        assertThat(withAllBelow(new CommandLine(new Platen(Map.of()))))
+        assertThat(withAllBelow(Platen.commands(Map.of())))
                 .hasSizeGreaterThan(20)
                 .allSatisfy(command -> {
                     String name = command.getCommandSpec().qualifiedName();
                     String example = command.getCommandSpec().usageMessage().footer()[0];
                     assertThat(example).contains(name);
                     assertThat(command.getUsageMessage()).contains("Example:");
-                    new CommandLine(new Platen(Map.of()))
+                    Platen.commands(Map.of())
                             .setCaseInsensitiveEnumValuesAllowed(true)
                             .parseArgs(example.replaceFirst(".*?platen ", "")
                                     .replaceFirst("\\)| [<>].*", "")

@@ -12,6 +12,7 @@ import dev.platen.core.manifest.YamlNode.Scalar;
 import dev.platen.core.manifest.YamlNode.Sequence;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Spelling;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -19,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -30,6 +32,34 @@ public record Field(String path, YamlNode node) {
 
     /** Marks a record that stands for a part of someone else's object, whose other keys are no mistake. */
     public interface Partial {}
+
+    /** What reflection says of a record. To ask takes longer than to bind. */
+    private record Shape(List<RecordComponent> components, List<String> keys, Constructor<?> constructor) {
+
+        private static final Map<Class<?>, Shape> KNOWN = new ConcurrentHashMap<>();
+
+        static Shape of(Class<?> type) {
+            return KNOWN.computeIfAbsent(type, Shape::read);
+        }
+
+        private static Shape read(Class<?> type) {
+            List<RecordComponent> components = List.of(type.getRecordComponents());
+            try {
+                var constructor = type.getDeclaredConstructor(
+                        components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new));
+                constructor.setAccessible(true);
+                return new Shape(
+                        components,
+                        components.stream().map(RecordComponent::getName).toList(),
+                        constructor);
+            } catch (NoSuchMethodException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+    }
+
+    private static final Map<Class<?>, Object> DEFAULTS =
+            Map.of(Optional.class, Optional.empty(), List.class, List.of(), Map.class, Map.of(), boolean.class, false);
 
     public static Field root(YamlNode node) {
         return new Field("", node);
@@ -96,8 +126,8 @@ public record Field(String path, YamlNode node) {
     }
 
     private Object record(Class<?> type) {
-        RecordComponent[] components = type.getRecordComponents();
-        List<String> known = Stream.of(components).map(RecordComponent::getName).toList();
+        Shape shape = Shape.of(type);
+        List<String> known = shape.keys();
         Map<String, Field> given = entries();
         given.forEach((key, field) -> {
             boolean foreign =
@@ -106,17 +136,14 @@ public record Field(String path, YamlNode node) {
                 throw field.error("unknown key '%s'; %s", key, Spelling.advice(key, known));
             }
         });
-        Object[] values = Stream.of(components)
+        Object[] values = shape.components().stream()
                 .map(component -> Optional.ofNullable(given.get(component.getName()))
                         .filter(field -> !field.node.isNull())
                         .map(field -> field.bind(component.getGenericType()))
                         .orElseGet(() -> absent(component)))
                 .toArray();
         try {
-            var constructor = type.getDeclaredConstructor(
-                    Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
-            constructor.setAccessible(true);
-            return constructor.newInstance(values);
+            return shape.constructor().newInstance(values);
         } catch (ReflectiveOperationException e) {
             // A record's constructor checks what its types cannot say.
             throw e.getCause() instanceof Fault invalid
@@ -152,9 +179,7 @@ public record Field(String path, YamlNode node) {
     }
 
     private Object absent(RecordComponent component) {
-        Map<Class<?>, Object> defaults = Map.of(
-                Optional.class, Optional.empty(), List.class, List.of(), Map.class, Map.of(), boolean.class, false);
-        return Optional.ofNullable(defaults.get(component.getType()))
+        return Optional.ofNullable(DEFAULTS.get(component.getType()))
                 .orElseThrow(() -> near(component.getName()).error("'%s' is required", component.getName()));
     }
 
