@@ -12,6 +12,7 @@ import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -103,6 +104,19 @@ public final class Json {
             return Optional.of(read(json, type));
         } catch (IOException e) {
             return Optional.empty();
+        }
+    }
+
+    /** Reads a user's file. */
+    public static JsonNode parse(String file, String text) {
+        try {
+            return read(text.getBytes(UTF_8), JsonNode.class);
+        } catch (IOException e) {
+            // The parser's own message quotes the text, which may be a secret.
+            int line = e instanceof JsonProcessingException json && json.getLocation() != null
+                    ? json.getLocation().getLineNr()
+                    : 1;
+            throw Fault.user("%s:%d: not one valid JSON object", file, line);
         }
     }
 }

@@ -1,9 +1,6 @@
 package dev.platen.renderer.cluster;
 
 import dev.platen.core.git.GitTree.Entry;
-import dev.platen.core.manifest.Manifests;
-import dev.platen.core.manifest.Yaml;
-import dev.platen.core.manifest.YamlNode;
 import dev.platen.core.record.Fault;
 import dev.platen.renderer.config.RepoFiles;
 import dev.platen.renderer.kustomize.Build;
@@ -19,15 +16,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * The folders that hold a source's objects: its {@code path}, then its {@code lookIn}. Each is read to any depth, and
  * one with a kustomization is built.
  */
 public final class Folders {
-    private static final Pattern LOOKS_LIKE_A_MANIFEST = Pattern.compile("(?m)^kind:");
-
     private final List<Declared> plain = new ArrayList<>();
     private final List<String> passedOver = new ArrayList<>();
     private final List<Declared> unbuilt = new ArrayList<>();
@@ -82,14 +76,15 @@ public final class Folders {
                             List.of()));
             List.copyOf(part.files()).stream()
                     .filter(Folders::isYaml)
-                    .forEach(file -> unbuilt.addAll(objects(file, part, false)));
+                    .forEach(file -> unbuilt.addAll(
+                            ObjectFile.read(file.path(), part.read(file)).objects()));
             return;
         }
         for (Entry child : inputs.children(folder)) {
             if (child.isFolder()) {
                 add(child, inputs, context);
             } else if (child.name().matches(".*\\.(ya?ml|json)")) {
-                inputs.addFile(child.path()).ifPresent(file -> plain.addAll(objects(file, inputs, true)));
+                inputs.addFile(child.path()).ifPresent(file -> addPlain(file, inputs));
             }
         }
     }
@@ -98,29 +93,16 @@ public final class Folders {
         return file.isFile() && file.name().matches(".*\\.ya?ml");
     }
 
-    /** Values files and the like are passed over. If {@code strict}, a broken manifest is not. */
-    private List<Declared> objects(Entry file, Inputs inputs, boolean strict) {
-        List<Declared> objects = new ArrayList<>();
-        for (Yaml.Document document : Yaml.split(file.path(), Yaml.text(file.path(), inputs.read(file)))) {
-            try {
-                YamlNode node = document.parse();
-                Manifests.read(document)
-                        .forEach(resource -> objects.add(
-                                node.json().has("items")
-                                        ? Declared.of(resource, resource.origin())
-                                        : new Declared(resource, node)));
-            } catch (Fault bad) {
-                if (strict
-                        && LOOKS_LIKE_A_MANIFEST.matcher(document.text()).find()
-                        && document.text().contains("\nmetadata:")) {
-                    if (!document.text().contains("{{")) {
-                        throw bad;
-                    } else if (!file.path().matches("(.*/)?templates/.*")) {
-                        passedOver.add("passed over as a template: " + bad.getMessage());
-                    }
-                }
+    /** A broken manifest may be the object that an optional reference means, so it is never dropped in silence. */
+    private void addPlain(Entry entry, Inputs inputs) {
+        var file = ObjectFile.read(entry.path(), inputs.read(entry));
+        plain.addAll(file.objects());
+        for (ObjectFile.Broken broken : file.broken()) {
+            if (!broken.isTemplate()) {
+                throw broken.fault();
+            } else if (!entry.path().matches("(.*/)?templates/.*")) {
+                passedOver.add("passed over as a template: " + broken.fault().getMessage());
             }
         }
-        return objects;
     }
 }

@@ -6,11 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.graph.Traverser;
 import dev.platen.core.git.GitTree;
-import dev.platen.core.manifest.Manifests;
 import dev.platen.core.manifest.Yaml;
-import dev.platen.core.manifest.YamlNode;
 import dev.platen.core.record.Fault;
 import dev.platen.renderer.cluster.Declared;
+import dev.platen.renderer.cluster.ObjectFile;
 import dev.platen.renderer.kustomize.Build;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -133,29 +132,18 @@ final class Survey {
     }
 
     private void read(String file, Consumer<String> unconverted) {
-        List<Yaml.Document> documents;
+        ObjectFile read;
         try {
-            documents = Yaml.split(file, Yaml.text(file, tree.read(requireNonNull(files.get(file)))));
+            read = ObjectFile.read(file, tree.read(requireNonNull(files.get(file))));
         } catch (Fault notText) {
             return;
         }
-        for (Yaml.Document document : documents) {
-            try {
-                YamlNode node = document.parse();
-                Manifests.read(document)
-                        .forEach(resource -> objects.add(new Found(
-                                file,
-                                node.json().has("items")
-                                        ? Declared.of(resource, file)
-                                        : new Declared(resource, node))));
-            } catch (Fault other) {
-                if (DECLARES_APPS.matcher(document.text()).find()) {
-                    unconverted.accept(
-                            document.text().contains("{{")
-                                    ? file + ": it is a template; render it into a file, and run init again"
-                                    : other.getMessage());
-                }
-            }
-        }
+        read.objects().forEach(object -> objects.add(new Found(file, object)));
+        read.broken().stream()
+                .filter(broken -> DECLARES_APPS.matcher(broken.text()).find())
+                .map(broken -> broken.isTemplate()
+                        ? file + ": it is a template; render it into a file, and run init again"
+                        : broken.fault().getMessage())
+                .forEach(unconverted);
     }
 }

@@ -1,8 +1,5 @@
 package dev.platen.renderer.source.directory;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.platen.core.git.GitTree;
 import dev.platen.core.git.GitTree.Entry;
@@ -19,7 +16,6 @@ import dev.platen.renderer.jsonnet.Program;
 import dev.platen.renderer.source.Context;
 import dev.platen.renderer.source.Inputs;
 import dev.platen.renderer.source.Source;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -102,17 +98,9 @@ public record DirectorySource(Entry folder, DirectorySettings settings) implemen
     }
 
     private static Optional<List<Resource>> readJson(String path, String text) {
-        try {
-            JsonNode value = Json.read(text.getBytes(UTF_8), JsonNode.class);
-            boolean otherData = value.isObject() && !value.has("kind") && !value.has("apiVersion");
-            return otherData ? Optional.empty() : Optional.of(Manifests.of(value, path));
-        } catch (IOException e) {
-            // The parser's own message quotes the text, which may be a secret.
-            int line = e instanceof JsonProcessingException json && json.getLocation() != null
-                    ? json.getLocation().getLineNr()
-                    : 1;
-            throw Fault.user("%s:%d: not one valid JSON object", path, line);
-        }
+        JsonNode value = Json.parse(path, text);
+        boolean otherData = value.isObject() && !value.has("kind") && !value.has("apiVersion");
+        return otherData ? Optional.empty() : Optional.of(Manifests.of(value, path));
     }
 
     /** A file that is bad from its first document on is passed over, unless it looks like a manifest. */

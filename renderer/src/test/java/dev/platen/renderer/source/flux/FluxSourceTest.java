@@ -344,6 +344,37 @@ class FluxSourceTest {
     }
 
     @Test
+    void valuesComeFromJsonThatIsNoYaml() throws IOException {
+        release(LOCAL + ", valuesFrom: [{kind: ConfigMap, name: one, optional: true}]");
+        project.repo.write("elsewhere/a.json", """
+                \uFEFF{
+                \t"apiVersion": "v1", "kind": "ConfigMap",
+                \t"metadata": {"name": "one", "namespace": "store"},
+                \t"data": {"values.yaml": "path: a\\/b"}
+                }""");
+
+        assertThat(project.explain(EXPAND)).singleElement().asString().startsWith("path \"a/b\"");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            a.yaml | metadata:; name: one;kind: ConfigMap;data: [           | elsewhere/a.yaml:4: invalid YAML
+            a.yaml | {kind: ConfigMap, metadata: {name: one}, data: [       | elsewhere/a.yaml:1: invalid YAML
+            a.yaml | {kind: ConfigMap, metadata: {name: one}}               | elsewhere/a.yaml:1: not a Kubernetes object
+            a.yaml | {kind: List, items: [{kind: ConfigMap}]}               | elsewhere/a.yaml:1, items[0]: not a
+            a.json | {;  "kind": "ConfigMap",;  "metadata": {"name": "one"} | elsewhere/a.json:3: not one valid JSON
+            """)
+    void aBrokenManifestIsNotTakenForOtherData(String file, String lines, String message) {
+        release(LOCAL + ", valuesFrom: [{kind: ConfigMap, name: one, optional: true}]");
+        project.repo
+                .write("elsewhere/0-values.yaml", "extra: [{kind: ConfigMap, metadata: {name: one}}]")
+                .write("elsewhere/0-settings.json", "// Not quite JSON.\n{\"kind\": 1}")
+                .write("elsewhere/" + file, lines.replace(';', '\n'));
+
+        assertThatThrownBy(() -> project.render(EXPAND)).hasMessageContaining(message);
+    }
+
+    @Test
     void aBootstrapRepoThatIsPinnedIsNotThisCommit() {
         TestRepo other =
                 TestRepo.create(temp.resolve("other")).write("app/map.yaml", TestRepo.configMap("map", "tagged"));
