@@ -102,10 +102,39 @@ class ConsoleCheck {
 
             page.click("button:text('Refresh')");
             page.waitForSelector(".figures .badge.unchanged");
+            readAPreview(server);
             assertThat(page.navigate(server.address + "/runs/none").status()).isEqualTo(404);
             picture("problem");
             assertThat(complaints).isEmpty();
         }
+    }
+
+    private void readAPreview(ServerProcess server) {
+        page.navigate(server.address + "/pipelines/shop/previews");
+        site.source.git("checkout", "-b", "proposal");
+        String head = site.source
+                .write("envs/prod/billing.yaml", "value: '" + MARKUP + "'")
+                .write("envs/staging/orders.yaml", "volume: false")
+                .write("envs/staging/mailer.yaml", "value: [broken")
+                .commit();
+        assertThat(server.webhook("shop", "pull_request", """
+                        {"action": "opened", "number": 7, "sender": {"login": "author"}, "pull_request": {
+                          "title": "Bill %s",
+                          "base": {"ref": "main", "repo": {"id": 1}},
+                          "head": {"ref": "proposal", "sha": "%s", "repo": {"id": 1}}}}
+                        """.formatted(MARKUP, head)))
+                .isEqualTo(202);
+        page.waitForSelector("tbody .badge.failed");
+        picture("previews");
+
+        page.click("a.subject");
+        page.click("summary:has-text('prod/billing')");
+        assertThat(List.of("h1", "details:has-text('prod/billing') .diff .added"))
+                .allSatisfy(part -> assertThat(page.textContent(part)).contains(MARKUP));
+        assertThat(page.textContent(".detail.held")).contains("PersistentVolumeClaim");
+        assertThat(page.textContent(".detail.failed")).contains("mailer.yaml");
+        assertThat(page.locator("main img, main script").count()).isZero();
+        picture("preview");
     }
 
     private void createSite(Path temp) {

@@ -82,9 +82,14 @@ final class ServerProcess implements AutoCloseable {
                 HttpRequest.newBuilder(address.resolve(path)).POST(HttpRequest.BodyPublishers.ofString(body)), headers);
     }
 
-    /** Sends GitHub's webhook for a push to {@code main}, as a form, which is its default. */
+    /** Sends GitHub's webhook for a push to {@code main}. */
     int webhook(String pipeline) {
-        String body = "payload=" + URLEncoder.encode("{\"ref\": \"refs/heads/main\"}", UTF_8);
+        return webhook(pipeline, "push", "{\"ref\": \"refs/heads/main\"}");
+    }
+
+    /** As a form, which is GitHub's default. */
+    int webhook(String pipeline, String event, String json) {
+        String body = "payload=" + URLEncoder.encode(json, UTF_8);
         String signature =
                 "sha256=" + Hashing.hmacSha256(SECRET.getBytes(UTF_8)).hashString(body, UTF_8);
         return post(
@@ -93,7 +98,7 @@ final class ServerProcess implements AutoCloseable {
                         "Content-Type",
                         "application/x-www-form-urlencoded",
                         "X-GitHub-Event",
-                        "push",
+                        event,
                         "X-Hub-Signature-256",
                         signature)
                 .statusCode();
