@@ -128,6 +128,18 @@ class MigrationTest {
     }
 
     @Test
+    void listsAnApplicationThatItCannotReadEvenWithoutMetadata() {
+        String head = "apiVersion: argoproj.io/v1alpha1\nkind: Application\n";
+        repo.write("argo/template.yaml", head + "{{- include \"head\" . }}\n")
+                .write("argo/typo.yaml", head + "metdata: {name: a}\n");
+
+        assertThat(platen("init").err())
+                .contains(
+                        "argo/template.yaml: it is a template",
+                        "argo/typo.yaml:1: the Application needs metadata.name");
+    }
+
+    @Test
     void elseTakesTheFoldersThatNothingElseUses() {
         repo.chart("chart/charts/sub")
                 .write("chart/charts/sub/templates/map.yaml", "")

@@ -1,5 +1,6 @@
 package dev.platen.renderer.cluster;
 
+import com.google.common.collect.Iterables;
 import dev.platen.core.git.GitTree.Entry;
 import dev.platen.core.record.Fault;
 import dev.platen.renderer.config.RepoFiles;
@@ -93,11 +94,11 @@ public final class Folders {
         return file.isFile() && file.name().matches(".*\\.ya?ml");
     }
 
-    /** A broken manifest may be the object that an optional reference means, so it is never dropped in silence. */
+    /** A broken manifest may be the object that an optional reference means, so it fails the app. */
     private void addPlain(Entry entry, Inputs inputs) {
         var file = ObjectFile.read(entry.path(), inputs.read(entry));
         plain.addAll(file.objects());
-        for (ObjectFile.Broken broken : file.broken()) {
+        for (ObjectFile.Unread broken : Iterables.filter(file.unread(), ObjectFile.Unread::isManifest)) {
             if (!broken.isTemplate()) {
                 throw broken.fault();
             } else if (!entry.path().matches("(.*/)?templates/.*")) {

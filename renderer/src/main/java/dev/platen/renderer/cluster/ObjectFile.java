@@ -13,13 +13,14 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
-/** The objects and the broken manifests in a YAML or JSON file. Other data, such as a chart's values, is neither. */
-public record ObjectFile(List<Declared> objects, List<Broken> broken) {
+/** The objects in a YAML or JSON file, and the documents that are none. */
+public record ObjectFile(List<Declared> objects, List<Unread> unread) {
 
     /** At the start of a line, or in a flow mapping. */
     private static final Pattern KEY = Pattern.compile("(?m)(?:^|[{,]\\s*+)[\"']?(kind|metadata)[\"']?:");
 
-    public record Broken(String text, Fault fault) {
+    /** A broken manifest, or else other data, such as a chart's values. */
+    public record Unread(String text, Fault fault, boolean isManifest) {
         public boolean isTemplate() {
             return text.contains("{{");
         }
@@ -45,9 +46,12 @@ public record ObjectFile(List<Declared> objects, List<Broken> broken) {
         try {
             node = parser.get();
         } catch (Fault unparsed) {
-            if (KEY.matcher(text).results().map(key -> key.group(1)).distinct().count() == 2) {
-                broken.add(new Broken(text, unparsed));
-            }
+            long keys = KEY.matcher(text)
+                    .results()
+                    .map(key -> key.group(1))
+                    .distinct()
+                    .count();
+            unread.add(new Unread(text, unparsed, keys == 2));
             return;
         }
         JsonNode value = node.json();
@@ -59,9 +63,8 @@ public record ObjectFile(List<Declared> objects, List<Broken> broken) {
                                     ? Declared.of(resource, resource.origin())
                                     : new Declared(resource, node)));
         } catch (Fault invalid) {
-            if (value.path("kind").asText().endsWith("List") || (value.has("kind") && value.has("metadata"))) {
-                broken.add(new Broken(text, invalid));
-            }
+            boolean isList = value.path("kind").asText().endsWith("List");
+            unread.add(new Unread(text, invalid, isList || (value.has("kind") && value.has("metadata"))));
         }
     }
 }

@@ -139,11 +139,11 @@ final class Survey {
             return;
         }
         read.objects().forEach(object -> objects.add(new Found(file, object)));
-        read.broken().stream()
-                .filter(broken -> DECLARES_APPS.matcher(broken.text()).find())
-                .map(broken -> broken.isTemplate()
+        read.unread().stream()
+                .filter(document -> DECLARES_APPS.matcher(document.text()).find())
+                .map(document -> document.isTemplate()
                         ? file + ": it is a template; render it into a file, and run init again"
-                        : broken.fault().getMessage())
+                        : document.fault().getMessage())
                 .forEach(unconverted);
     }
 }
