@@ -1,7 +1,5 @@
 package dev.platen.app.settings;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
@@ -9,14 +7,8 @@ import com.google.errorprone.annotations.FormatMethod;
 import com.google.errorprone.annotations.FormatString;
 import dev.platen.core.manifest.Yaml;
 import dev.platen.core.manifest.YamlNode;
-import dev.platen.core.manifest.YamlNode.Mapping;
-import dev.platen.core.manifest.YamlNode.Place;
-import dev.platen.core.manifest.YamlNode.Scalar;
-import dev.platen.core.manifest.YamlNode.Sequence;
 import dev.platen.core.record.Fault;
 import dev.platen.core.record.Secret;
-import dev.platen.core.record.Spelling;
-import dev.platen.renderer.config.Field;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.quarkus.runtime.configuration.MemorySizeConverter;
 import io.smallrye.config.ConfigValue;
@@ -30,17 +22,13 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,33 +38,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Settings {
 
-    private static final Set<String> SECTIONS = Set.of("platen", "kafka", "quarkus", "mp", "smallrye");
-
-    private final Map<String, String> values = new LinkedHashMap<>();
-    private final Map<String, Place> places = new LinkedHashMap<>();
-    private final Set<String> asked = new TreeSet<>();
+    private final SettingsFile file;
+    private final AskedKeys asked = new AskedKeys();
     private final List<Pattern> ignored = new ArrayList<>();
     private final Path folder;
     private final SmallRyeConfig config;
 
-    private Settings(YamlNode file, Path folder, Map<String, String> variables) {
+    private Settings(YamlNode yaml, Path folder, Map<String, String> variables) {
+        this.file = new SettingsFile(yaml);
         this.folder = folder;
-        places.put("", file.at());
-        Field.root(file).entries().forEach((key, field) -> {
-            if (SECTIONS.contains(key.replaceFirst("\\..*", ""))) {
-                flatten(key, field.node());
-            } else if (!key.startsWith("x-")) {
-                throw field.error(
-                        "unknown key '%s'; %s",
-                        key,
-                        Spelling.nearest(key, SECTIONS).isPresent()
-                                ? Spelling.advice(key, SECTIONS)
-                                : "Platen's settings go under 'platen'");
-            }
-        });
         this.config = new SmallRyeConfigBuilder()
                 .addDefaultInterceptors()
-                .withSources(new EnvConfigSource(variables, 300), new PropertiesConfigSource(values, "file", 250))
+                .withSources(
+                        new EnvConfigSource(variables, 300), new PropertiesConfigSource(file.values(), "file", 250))
                 .build();
     }
 
@@ -124,19 +98,7 @@ public final class Settings {
 
     /** A key that is missing may be there under another spelling, which is then the mistake to report. */
     public Fault missing(String key, String complaint) {
-        String parent = "";
-        for (String part : parts(key)) {
-            String above = parent;
-            List<String> written = below(above, places.keySet());
-            if (!written.contains(part)) {
-                return Spelling.nearest(part, written)
-                        .filter(near -> !isAsked(above + near))
-                        .map(near -> unknown(above + near, Set.of(key)))
-                        .orElseGet(() -> error(key, "%s", complaint));
-            }
-            parent += part + ".";
-        }
-        return error(key, "%s", complaint);
+        return asked.misspelt(key, file.keys()).map(this::error).orElseGet(() -> error(key, "%s", complaint));
     }
 
     /** Without the line break that a mounted file or an {@code echo} leaves. */
@@ -202,7 +164,7 @@ public final class Settings {
 
     /** What follows {@code key} in each of the file's keys that have a value. */
     public Stream<String> below(String key) {
-        return values.keySet().stream()
+        return file.values().keySet().stream()
                 .filter(name -> name.startsWith(key + "."))
                 .map(name -> name.substring(key.length() + 1));
     }
@@ -221,7 +183,7 @@ public final class Settings {
     /** The file's settings for Quarkus and the libraries, unexpanded, unless a variable overrides them. */
     public Map<String, String> passedOn() {
         Map<String, String> passed = new TreeMap<>();
-        values.keySet().stream()
+        file.values().keySet().stream()
                 .filter(key -> !key.startsWith("platen.") && text(key).isPresent())
                 .forEach(key -> passed.put(key, config.getConfigValue(key).getRawValue()));
         return passed;
@@ -229,55 +191,26 @@ public final class Settings {
 
     /** Call it last: a key of Platen's that nobody has asked for by then is a mistake. */
     public void refuseUnknownKeys() {
-        for (String key : values.keySet()) {
-            boolean emptySection = "".equals(values.get(key)) && isAsked(key);
-            if (key.startsWith("platen") && !asked.contains(key) && !emptySection) {
-                throw unknown(key, asked);
+        file.values().forEach((key, value) -> {
+            if (key.startsWith("platen")) {
+                asked.check(key, value).ifPresent(mistake -> {
+                    throw error(mistake);
+                });
             }
-        }
-    }
-
-    /** Reports the first part of {@code key} that no {@code known} key has. */
-    private Fault unknown(String key, Set<String> known) {
-        String parent = "";
-        for (String part : parts(key)) {
-            List<String> siblings = below(parent, known);
-            if (!siblings.isEmpty() && !siblings.contains(part)) {
-                return error(parent + part, "unknown key; %s", Spelling.advice(part, siblings));
-            }
-            parent += part + ".";
-        }
-        return error(key, "unknown key");
-    }
-
-    /** The next part of each key that starts with {@code prefix}. */
-    private static List<String> below(String prefix, Set<String> keys) {
-        return keys.stream()
-                .filter(key -> key.startsWith(prefix))
-                .map(key -> parts(key.substring(prefix.length())).get(0))
-                .distinct()
-                .toList();
-    }
-
-    private boolean isAsked(String key) {
-        return asked.stream().anyMatch(known -> (known + ".").startsWith(key + "."));
-    }
-
-    private static List<String> parts(String key) {
-        return Splitter.on('.').splitToList(key);
+        });
     }
 
     @FormatMethod
     public Fault error(String key, @FormatString String format, Object... arguments) {
-        String nearest = key;
-        while (!places.containsKey(nearest)) {
-            nearest = nearest.substring(0, Math.max(0, nearest.lastIndexOf('.')));
-        }
         boolean variable = config.getConfigValue(key).getSourceOrdinal() == 300;
         String place = variable
                 ? "the variable " + Ascii.toUpperCase(key).replaceAll("\\W", "_")
-                : places.get(nearest) + ": " + key;
+                : file.place(key) + ": " + key;
         return Fault.user("%s: %s", place, format.formatted(arguments));
+    }
+
+    private Fault error(AskedKeys.Mistake mistake) {
+        return error(mistake.key(), "%s", mistake.complaint());
     }
 
     private boolean isIgnored(String key) {
@@ -292,20 +225,5 @@ public final class Settings {
                 throw error(key, "expected %s", expected);
             }
         });
-    }
-
-    private void flatten(String key, YamlNode node) {
-        places.put(key, node.at());
-        if (node instanceof Mapping mapping) {
-            mapping.entries().forEach((name, entry) -> flatten(key + "." + name, entry.value()));
-        } else if (node instanceof Sequence list && list.items().stream().anyMatch(Mapping.class::isInstance)) {
-            IntStream.range(0, list.items().size())
-                    .forEach(i -> flatten(key + "." + i, list.items().get(i)));
-        } else if (node instanceof Sequence) {
-            values.put(
-                    key, new Field(key, node).items().stream().map(Field::text).collect(joining(",")));
-        } else {
-            values.put(key, node.isNull() ? "" : ((Scalar) node).text());
-        }
     }
 }
