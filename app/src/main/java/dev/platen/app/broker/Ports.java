@@ -3,7 +3,6 @@ package dev.platen.app.broker;
 import dev.platen.core.record.Fault;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,11 +23,10 @@ public final class Ports {
         }
     }
 
-    /** Returns {@code port}, or a free one for 0, once it has proved possible to listen there. */
-    public static int check(String host, int port) {
-        try (var trial = new ServerSocket()) {
-            trial.bind(new InetSocketAddress(host, port));
-            return trial.getLocalPort();
+    /** Listens on {@code port}, or on a free one for 0. */
+    public static ServerSocket hold(String host, int port) {
+        try {
+            return new ServerSocket(port, 1, InetAddress.getByName(host));
         } catch (IOException e) {
             throw Fault.passing("cannot listen on %s:%d: %s", host, port, e.getMessage());
         }

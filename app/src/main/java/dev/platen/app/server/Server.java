@@ -19,6 +19,7 @@ import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import jakarta.inject.Inject;
 import java.io.IOException;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +92,17 @@ public final class Server {
             resources.register(afterwards::run);
             running = prepare(script, resources);
             var exit = new AtomicInteger();
-            Quarkus.run(Application.class, (code, thrown) -> exit.set(code));
+            var failure = new AtomicReference<@Nullable Throwable>();
+            // Given a handler, Quarkus does not report what stopped it.
+            Quarkus.run(Application.class, (code, thrown) -> {
+                exit.set(code);
+                failure.set(thrown);
+            });
+            Throwable thrown = failure.get();
+            if (thrown != null) {
+                Throwable cause = Throwables.getRootCause(thrown);
+                throw cause instanceof Fault fault ? fault : Fault.user("the server cannot run: %s", cause);
+            }
             return exit.get();
         } catch (KafkaException e) {
             throw Fault.user("Kafka: %s", Throwables.getRootCause(e).getMessage());
@@ -104,9 +116,10 @@ public final class Server {
     private Running prepare(Script script, Closer resources) throws IOException {
         GitDefaults.install();
         String host = flags.host().or(settings::host).orElse("127.0.0.1");
-        URI address = URI.create("http://"
-                + HostAndPort.fromParts(
-                        host, Ports.check(host, flags.port().or(settings::port).orElse(DEFAULT_PORT))));
+        // Held while the broker picks its own ports.
+        ServerSocket port = resources.register(
+                Ports.hold(host, flags.port().or(settings::port).orElse(DEFAULT_PORT)));
+        URI address = URI.create("http://" + HostAndPort.fromParts(host, port.getLocalPort()));
         if (settings.caFile().isPresent()) {
             Trust.add(settings.caFile().get());
         }
@@ -124,6 +137,7 @@ public final class Server {
                     new EmbeddedBroker(DataFolder.kafka(data.orElseThrow().root()), Map.of()));
             client.put("bootstrap.servers", broker.address());
         }
+        port.close();
         var cluster = new Cluster(client, settings.topics());
         CompletableFuture<Boolean> topics = createTopics(cluster);
         boolean previews = topics.getNow(true);

@@ -47,6 +47,15 @@ class ServeIT {
     }
 
     @Test
+    void saysWhyQuarkusCannotStart() throws IOException {
+        site.settings.put("quarkus.http.idle-timeout", "soon");
+        try (ServerProcess server = site.start("data", "--roles", "ingest")) {
+            assertThat(server.exitCode()).isEqualTo(1);
+            assertThat(server.log()).contains("the server cannot run", "quarkus.http.idle-timeout");
+        }
+    }
+
+    @Test
     void rendersOnlyWhatAPushChangesAmongAHundredApps() throws IOException {
         site.source.chart("chart");
         for (int base = 0; base < 10; base++) {
